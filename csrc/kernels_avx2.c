@@ -1,0 +1,43 @@
+/* Lane arithmetic in AVX2; kernels_plain.c defines each operation. */
+#include "kernels.h"
+
+#ifdef MYNA_HAS_AVX2
+#include <immintrin.h>
+
+#define KERNEL static inline __attribute__((target("avx2")))
+
+typedef __m256i lanes;
+typedef struct { __m256i even, odd; } wide_lanes;
+
+KERNEL lanes splat(int32_t value) { return _mm256_set1_epi32(value); }
+KERNEL lanes load(const int32_t *from) { return _mm256_loadu_si256((const __m256i *)from); }
+KERNEL void store(int32_t *to, lanes a) { _mm256_storeu_si256((__m256i *)to, a); }
+KERNEL lanes add(lanes a, lanes b) { return _mm256_add_epi32(a, b); }
+KERNEL lanes sub(lanes a, lanes b) { return _mm256_sub_epi32(a, b); }
+KERNEL lanes shift_down(lanes a, lanes bits) { return _mm256_srav_epi32(a, bits); }
+KERNEL lanes or_magnitude(lanes a, lanes b) { return _mm256_or_si256(a, _mm256_abs_epi32(b)); }
+KERNEL lanes odd_lanes(lanes a) { return _mm256_shuffle_epi32(a, 0xF5); }
+
+KERNEL lanes scale(lanes a, int32_t factor_q31) {
+    lanes even = _mm256_mul_epi32(a, splat(factor_q31));
+    lanes odd = _mm256_mul_epi32(odd_lanes(a), splat(factor_q31));
+    return _mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_add_epi64(odd, odd), 0xAA);
+}
+
+KERNEL wide_lanes wide_zero(void) { return (wide_lanes){splat(0), splat(0)}; }
+
+KERNEL void wide_store(int64_t *to, wide_lanes a) {
+    __m256i low = _mm256_unpacklo_epi64(a.even, a.odd), high = _mm256_unpackhi_epi64(a.even, a.odd);
+    _mm256_storeu_si256((__m256i *)to, _mm256_permute2x128_si256(low, high, 0x20));
+    _mm256_storeu_si256((__m256i *)(to + 4), _mm256_permute2x128_si256(low, high, 0x31));
+}
+
+KERNEL wide_lanes add_product(wide_lanes sum, lanes a, lanes b) {
+    return (wide_lanes){_mm256_add_epi64(sum.even, _mm256_mul_epi32(a, b)),
+                        _mm256_add_epi64(sum.odd, _mm256_mul_epi32(odd_lanes(a), odd_lanes(b)))};
+}
+
+#include "mel_power.h"
+
+const myna_kernels myna_kernels_avx2 = {mel_power};
+#endif

@@ -1,0 +1,53 @@
+/* Lane arithmetic in NEON; kernels_plain.c defines each operation. */
+#include "kernels.h"
+
+#ifdef MYNA_HAS_NEON
+#ifndef __ARM_NEON
+/* 32-bit systems build for processors without NEON; simd.c asks before this file's code runs. */
+#pragma GCC target("arch=armv7-a", "fpu=neon")
+#endif
+#include <arm_neon.h>
+
+#define KERNEL static inline
+
+typedef struct { int32x4_t low, high; } lanes;
+typedef struct { int64x2_t a, b, c, d; } wide_lanes;
+
+KERNEL lanes splat(int32_t value) { return (lanes){vdupq_n_s32(value), vdupq_n_s32(value)}; }
+KERNEL lanes load(const int32_t *from) { return (lanes){vld1q_s32(from), vld1q_s32(from + 4)}; }
+KERNEL void store(int32_t *to, lanes a) { vst1q_s32(to, a.low), vst1q_s32(to + 4, a.high); }
+KERNEL lanes add(lanes a, lanes b) { return (lanes){vaddq_s32(a.low, b.low), vaddq_s32(a.high, b.high)}; }
+KERNEL lanes sub(lanes a, lanes b) { return (lanes){vsubq_s32(a.low, b.low), vsubq_s32(a.high, b.high)}; }
+
+KERNEL lanes shift_down(lanes a, lanes bits) {
+    return (lanes){vshlq_s32(a.low, vnegq_s32(bits.low)), vshlq_s32(a.high, vnegq_s32(bits.high))};
+}
+
+KERNEL lanes or_magnitude(lanes a, lanes b) {
+    return (lanes){vorrq_s32(a.low, vabsq_s32(b.low)), vorrq_s32(a.high, vabsq_s32(b.high))};
+}
+
+KERNEL lanes scale(lanes a, int32_t factor_q31) {
+    return (lanes){vqdmulhq_n_s32(a.low, factor_q31), vqdmulhq_n_s32(a.high, factor_q31)};
+}
+
+KERNEL wide_lanes wide_zero(void) {
+    int64x2_t zero = vdupq_n_s64(0);
+    return (wide_lanes){zero, zero, zero, zero};
+}
+
+KERNEL void wide_store(int64_t *to, wide_lanes sum) {
+    vst1q_s64(to, sum.a), vst1q_s64(to + 2, sum.b), vst1q_s64(to + 4, sum.c), vst1q_s64(to + 6, sum.d);
+}
+
+KERNEL wide_lanes add_product(wide_lanes sum, lanes a, lanes b) {
+    return (wide_lanes){vmlal_s32(sum.a, vget_low_s32(a.low), vget_low_s32(b.low)),
+                        vmlal_s32(sum.b, vget_high_s32(a.low), vget_high_s32(b.low)),
+                        vmlal_s32(sum.c, vget_low_s32(a.high), vget_low_s32(b.high)),
+                        vmlal_s32(sum.d, vget_high_s32(a.high), vget_high_s32(b.high))};
+}
+
+#include "mel_power.h"
+
+const myna_kernels myna_kernels_neon = {mel_power};
+#endif

@@ -1,0 +1,161 @@
+/* The whole interface of the fixed-point core.
+ *
+ * No function does I/O or keeps global state. Only the *_create functions allocate or use floating point; they copy
+ * what they are given and return NULL when it is invalid or memory runs out. A handle belongs to one thread at a time.
+ * cffi reads this file without its #if, #include and guard lines, so it holds plain declarations only. */
+#ifndef MYNA_H
+#define MYNA_H
+#include <stdint.h>
+
+#define MYNA_SAMPLE_RATE_HZ 16000
+#define MYNA_WINDOW_SAMPLES 400
+#define MYNA_HOP_SAMPLES 160
+#define MYNA_BANDS 40
+
+/* ---- Instruction sets. All give bit-identical results. ---- */
+
+typedef enum { MYNA_SIMD_PLAIN, MYNA_SIMD_AVX2, MYNA_SIMD_NEON } myna_simd;
+
+/* The fastest set that this processor runs. */
+myna_simd myna_simd_best(void);
+
+/* ---- Samples to log mel power: log2 in Q8, and 0 for a power of one squared sample step or less. ---- */
+
+typedef struct myna_filterbank myna_filterbank;
+
+myna_filterbank *myna_filterbank_create(myna_simd simd);
+void myna_filterbank_destroy(myna_filterbank *bank);
+void myna_filterbank_reset(myna_filterbank *bank);
+/* Returns the frames written. log_mel_q8 needs room for samples / MYNA_HOP_SAMPLES + 1 frames of MYNA_BANDS. */
+int64_t myna_filterbank_push(myna_filterbank *bank, const int16_t *pcm, int64_t samples, int16_t *log_mel_q8);
+
+/* ---- Running mean normalisation and the noise floor. ---- */
+
+typedef struct myna_normaliser myna_normaliser;
+
+/* prior_q8 is the mean log mel frame of the training speech. */
+myna_normaliser *myna_normaliser_create(const int16_t *prior_q8);
+void myna_normaliser_destroy(myna_normaliser *normaliser);
+void myna_normaliser_reset(myna_normaliser *normaliser);
+/* Also gives each frame's level above the noise floor, in the same unit. */
+void myna_normaliser_push(myna_normaliser *normaliser, const int16_t *log_mel_q8, int64_t frames,
+                          int16_t *normalised_q8, int16_t *above_floor_q8);
+
+/* ---- Log mel to cepstra (orthonormal DCT-II, Q6), each followed by its deltas of the first `orders` orders. ---- */
+
+typedef struct myna_cepstrum myna_cepstrum;
+
+#define MYNA_CEPSTRUM_MAX_DELAY_FRAMES 4
+
+/* 1 to MYNA_BANDS coefficients and 0 to 2 orders. Each order delays the output by two frames. */
+myna_cepstrum *myna_cepstrum_create(int32_t coefficients, int32_t orders);
+void myna_cepstrum_destroy(myna_cepstrum *cepstrum);
+/* Returns the frames written, at most `frames`. */
+int64_t myna_cepstrum_push(myna_cepstrum *cepstrum, const int16_t *log_mel_q8, int64_t frames, int16_t *mfcc_q6);
+/* Writes the delayed frames, returns their number and makes ready for a new stream. */
+int64_t myna_cepstrum_finish(myna_cepstrum *cepstrum, int16_t *mfcc_q6);
+
+/* ---- Viterbi beam search. Scores and costs are natural logarithms in Q6; a higher score is better. ---- */
+
+#define MYNA_MAX_SEARCH_FRAMES 16000
+#define MYNA_MAX_NBEST 16
+
+/* Flags of a state. */
+#define MYNA_STATE_FINAL 1   /* a path may end here */
+#define MYNA_STATE_CLOSED 2  /* no word can follow */
+#define MYNA_STATE_PAUSE 4   /* silence */
+#define MYNA_STATE_OPENING 8 /* no word has been said */
+
+/* The unit of a state that matches any sound, with the frame's best score less filler_cost_q6. */
+#define MYNA_UNIT_FILLER -1
+
+/* Every state takes a frame and loops on itself. Its arcs run from first_arc to the next state's first_arc.
+ * The search starts by taking one arc of state 0. */
+typedef struct {
+    int32_t unit;
+    int32_t flags;
+    int32_t first_arc;
+} myna_state;
+
+/* A label says what ended with the frame before the arc: 0 nothing, positive a word, negative a gap between words.
+ * Only the words make two hypotheses different. */
+typedef struct {
+    int32_t target;
+    int32_t label;
+    int32_t cost_q6; /* 0 to 32767 */
+} myna_arc;
+
+typedef struct {
+    const myna_state *states;
+    const myna_arc *arcs;
+    int32_t state_count;
+    int32_t arc_count;
+    int32_t unit_count; /* scores in a frame */
+} myna_graph;
+
+typedef struct {
+    int32_t beam_q6;
+    int32_t max_active;    /* states */
+    int32_t max_frames;    /* up to MYNA_MAX_SEARCH_FRAMES */
+    int32_t nbest;         /* word sequences kept in each state, up to MYNA_MAX_NBEST */
+    int32_t nbest_beam_q6; /* how far they may trail the state's best */
+    int32_t filler_cost_q6;
+} myna_search_config;
+
+/* A labelled stretch of a path. It starts where the one before it ends. */
+typedef struct {
+    int32_t label;
+    int32_t end_frame;
+    int32_t score_q6; /* of the path up to end_frame */
+} myna_span;
+
+typedef struct myna_search myna_search;
+
+myna_search *myna_search_create(const myna_graph *graph, const myna_search_config *config);
+void myna_search_destroy(myna_search *search);
+void myna_search_reset(myna_search *search);
+/* Returns the frames taken, fewer than given once max_frames is reached. */
+int32_t myna_search_push(myna_search *search, const int16_t *scores_q6, int32_t frames);
+/* Traces the best path of the given rank (from 0) among those that stand in a state with all of `flags`.
+ * spans needs room for max_frames + 1; the last has label 0 and holds the rest of the path and its whole score.
+ * Returns the number of spans, or 0 when there is no such path. */
+int32_t myna_search_trace(const myna_search *search, int32_t flags, int32_t rank, myna_span *spans);
+
+/* ---- Races a grammar's search against a free one and decides when an utterance has ended. ---- */
+
+typedef struct {
+    /* The silence that ends an utterance, by where the grammar's best path stands. */
+    int32_t closed_pause_frames;  /* after a sentence that fits well and cannot go on */
+    int32_t open_pause_frames;    /* after one that could go on */
+    int32_t inner_pause_frames;   /* inside a sentence */
+    int32_t stray_pause_frames;   /* after sounds that complete no well-fitting sentence and have nowhere to go */
+    int32_t well_fitting_cost_q6; /* the most that such a sentence trails the free path, for each frame of speech */
+    int32_t least_speech_frames;  /* fewer are a click, and make no utterance */
+    int32_t loud_q8;              /* above the noise floor */
+    int32_t faint_q8;
+} myna_endpoint_config;
+
+typedef enum { MYNA_LISTENING, MYNA_ENDED_BY_PAUSE, MYNA_ENDED_BY_CAP } myna_ending;
+
+typedef struct {
+    int64_t first_frame;   /* the frame of the stream at which the searches started */
+    int32_t speech_frames; /* in which the free path was not in silence */
+    int32_t speech_start_frame, speech_end_frame; /* counted from first_frame */
+    myna_ending ending;
+} myna_utterance;
+
+typedef struct myna_listener myna_listener;
+
+/* Borrows both searches, which must outlive it, get frames from it alone, and agree in units and in max_frames, the
+ * cap on an utterance. The grammar's scores are then log ratios to the free path. */
+myna_listener *myna_listener_create(myna_search *grammar, myna_search *free_path, const myna_endpoint_config *config);
+void myna_listener_destroy(myna_listener *listener);
+void myna_listener_reset(myna_listener *listener);
+/* Returns the frames taken. It stops where an utterance ends, and the grammar's search can be traced until the next
+ * push. above_floor_q8 has one level for each frame of scores. */
+int32_t myna_listener_push(myna_listener *listener, const int16_t *scores_q6, const int16_t *above_floor_q8,
+                           int32_t frames);
+/* The utterance in hand. The pointer is valid as long as the listener. */
+const myna_utterance *myna_listener_utterance(const myna_listener *listener);
+
+#endif
