@@ -1,0 +1,37 @@
+"""Myna: offline speech recognition for small boards."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from myna.errors import AudioError, GrammarError, ModelError, MynaError
+    from myna.events import NoSpeech, Partial, Rejected, Understood, to_json
+    from myna.frontend import mfcc
+    from myna.grammar import Grammar
+    from myna.recognizer import Recognizer
+
+__all__ = [
+    "AudioError",
+    "Grammar",
+    "GrammarError",
+    "ModelError",
+    "MynaError",
+    "NoSpeech",
+    "Partial",
+    "Recognizer",
+    "Rejected",
+    "Understood",
+    "mfcc",
+    "to_json",
+]
+
+_MODULES = ("errors", "frontend", "grammar", "events", "recognizer")  # cheapest first
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that each job pays for its own libraries only."""
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"myna.{module}"), name, None):
+            globals()[name] = found
+            return found
+    raise AttributeError(f"module 'myna' has no attribute '{name}'")

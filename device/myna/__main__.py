@@ -1,0 +1,3 @@
+from myna.cli import main
+
+raise SystemExit(main())

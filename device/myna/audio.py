@@ -1,0 +1,104 @@
+"""Audio files and pipes, as chunks of 16 kHz mono int16."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from myna.errors import AudioError
+from myna.frontend import SAMPLE_RATE_HZ
+from myna.native import Floats, Int16s
+
+Source = str | os.PathLike[str]
+
+LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
+LIVE_CHUNK_SECONDS = 0.04
+FILE_CHUNK_SECONDS = 7.68
+MOST_CHUNK_VALUES = 1 << 18
+UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
+
+# libsndfile reads what there is of a file that was cut off, and says so only in its log.
+_SHORT_DATA = re.compile(r"^ *(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
+_UNFINISHED_OGG = "lacks an end-of-stream bit"
+_CUT_OFF = "the file is cut off: it ends before its audio does"
+
+
+def _to_int16(samples: Floats) -> Int16s:
+    # fmax also turns NaN into a number.
+    return np.rint(np.minimum(np.fmax(samples, -1), 32767 / 32768) * 32768).astype(np.int16)
+
+
+def convert(blocks: Iterable[Floats], rate_hz: int) -> Iterator[Int16s]:
+    """Mixes down and resamples blocks that have a column for each channel and a full scale of 1."""
+    mono = (block[:, 0] if block.shape[1] == 1 else sum(block.T) / block.shape[1] for block in blocks)
+    if rate_hz == SAMPLE_RATE_HZ:
+        yield from map(_to_int16, mono)
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32")
+    for block in mono:
+        yield _to_int16(resampler.resample_chunk(block))
+    yield _to_int16(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+
+
+def _check_whole(sound: soundfile.SoundFile) -> None:
+    log = sound.extra_info
+    short = _SHORT_DATA.search(log)
+    if (short and int(short[2]) < int(short[1]) < UNKNOWN_LENGTH) or _UNFINISHED_OGG in log:
+        raise AudioError(_CUT_OFF)
+
+
+def _blocks(sound: soundfile.SoundFile, dtype: str) -> Iterator[Floats]:
+    seconds = FILE_CHUNK_SECONDS if sound.seekable() else LIVE_CHUNK_SECONDS
+    frames = min(round(seconds * sound.samplerate), MOST_CHUNK_VALUES // sound.channels)
+    missing = sound.frames
+    while len(block := sound.read(frames, dtype, always_2d=True)):
+        missing -= len(block)
+        yield block
+    # The length of an MP3 that does not say it has a variable bit rate is only an estimate.
+    length_is_stated = sound.format == "FLAC" or (sound.format == "MP3" and "variable" in sound.extra_info)
+    if length_is_stated and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
+        raise AudioError(_CUT_OFF)
+
+
+def _decode(descriptor: int) -> Iterator[Int16s]:
+    status = os.fstat(descriptor)
+    if stat.S_ISREG(status.st_mode) and not status.st_size:
+        raise AudioError("the file is empty")
+    # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
+    with soundfile.SoundFile(os.dup(descriptor)) as sound:
+        if not LOWEST_RATE_HZ <= sound.samplerate <= HIGHEST_RATE_HZ:
+            raise AudioError(f"a sample rate of {sound.samplerate} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
+        _check_whole(sound)
+        if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
+            yield from (block[:, 0].view(np.int16) for block in _blocks(sound, "int16"))
+        else:
+            yield from convert(_blocks(sound, "float32"), sound.samplerate)
+
+
+def stream_audio(source: Source) -> Iterator[Int16s]:
+    """Reads a file, or standard input for `-`. Raises AudioError."""
+    try:
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+            yield from _decode(file.fileno())
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.removeprefix("Error : ").rstrip(".")
+        advice = "; FLAC cannot come through a pipe, so name the file" if source == "-" and "flac" in cause else ""
+        raise AudioError(f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}){advice}") from error
+    except OSError as error:
+        raise AudioError(error.strerror or str(error)) from error
+
+
+def read_audio(source: Source) -> Int16s:
+    """A whole file. Here an AudioError names it."""
+    try:
+        return np.concatenate([np.zeros(0, np.int16), *stream_audio(source)])
+    except AudioError as error:
+        raise AudioError(f"{os.fspath(source)}: {error}") from error

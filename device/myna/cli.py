@@ -1,0 +1,78 @@
+"""The `myna` command's arguments. The work is in myna.commands, imported only once it is needed."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+
+from myna.errors import MynaError
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME_OR_FOLDER", help="default: the shipped one for the grammar's language")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _add_recognize(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="audio file, or - for standard input")
+    parser.add_argument("-g", "--grammar", required=True, help="YAML or JSGF file")
+    parser.add_argument("--mic", nargs="?", const="", metavar="DEVICE", help="listen until Ctrl-C; a name or number")
+    parser.add_argument("--threshold", type=float, help="reject results with less confidence than this, from 0 to 1")
+    parser.add_argument("--nbest", type=int, default=1, metavar="N", help="give up to N sentences for each utterance")
+    parser.add_argument("--partials", action="store_true", help="also print the words so far as they are heard")
+    _add_shared(parser)
+
+
+def _add_grammar(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "action",
+        choices=["check", "sample", "parse"],
+        help="validate and show guessed pronunciations; print random sentences; give the meaning of typed text",
+    )
+    parser.add_argument("operands", nargs="*", metavar="GRAMMAR [TEXT]", help="parse reads lines of input without TEXT")
+    parser.add_argument("-g", "--grammar", help="another way to name the grammar")
+    parser.add_argument("-n", "--count", type=int, default=10, help="sentences to sample (default: 10)")
+    parser.add_argument("--seed", type=int, help="makes the sample repeatable")
+    _add_shared(parser)
+
+
+COMMANDS = {
+    "recognize": ("give the intent and slots of speech", _add_recognize),
+    "grammar": ("check or try a grammar without speaking", _add_grammar),
+}
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("myna", description="Offline speech recognition for small boards.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, (summary, add_arguments) in COMMANDS.items():
+        add_arguments(commands.add_parser(name, help=summary, description=summary))
+    if not argv or argv[0] not in COMMANDS:
+        return parser.parse_args(argv)
+    # Only a parser without subcommands lets options stand between the files.
+    return commands.choices[argv[0]].parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
+
+
+def run_command(program: str, work: Callable[[], int]) -> int:
+    """Gives a user's mistakes a message and exit status 2, and lets Ctrl-C and a closed pipe end things quietly."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin for longer than a file takes
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        return work()
+    except MynaError as error:
+        print(*(f"{program}: {line}" for line in str(error).splitlines()), sep="\n", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    logging.basicConfig(level=logging.INFO, format="myna: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    return run_command("myna", lambda: importlib.import_module(f"myna.commands.{arguments.command}").run(arguments))

@@ -1,0 +1,74 @@
+"""`myna recognize`."""
+
+import logging
+from argparse import Namespace
+from collections.abc import Iterator
+
+from myna.audio import stream_audio
+from myna.commands import libraries_silenced
+from myna.errors import AudioError, MynaError
+from myna.events import Event, NoSpeech, Partial, Rejected, Understood, Unreadable, to_json
+from myna.grammar import Meaning
+from myna.judgement import DEFAULT_THRESHOLD
+from myna.native import Int16s
+from myna.recognizer import Recognizer
+
+log = logging.getLogger(__name__)
+
+REASONS = {
+    "no_match": "not in the grammar",
+    "incomplete": "the sentence was not finished",
+    "ambiguous": "several sentences sound like it",
+    "too_long": "it went on too long",
+}
+
+
+def _describe(event: Event) -> str:
+    match event:
+        case Understood():
+            line = f'"{event.text}" -> {Meaning(event.intent, event.slots)}, confidence {event.confidence:.2f}'
+        case Rejected():
+            guess = f'; best guess "{event.text}", confidence {event.confidence:.2f}' if event.text else ""
+            line = f"rejected: {REASONS[event.reason]}{guess}"
+        case Partial():
+            return f'"{event.text}" ...'
+        case NoSpeech():
+            return "no speech"
+        case Unreadable():
+            return f"error: {event.message}"
+    return line + "".join(f'\n  or "{each.text}", confidence {each.confidence:.2f}' for each in event.alternatives)
+
+
+def _inputs(arguments: Namespace) -> Iterator[tuple[str | None, Iterator[Int16s]]]:
+    if arguments.mic is not None:
+        from myna.microphone import stream_microphone
+
+        yield None, stream_microphone(arguments.mic)
+    for file in arguments.files:
+        yield file, stream_audio(file)
+
+
+def run(arguments: Namespace) -> int:
+    if bool(arguments.files) == (arguments.mic is not None):
+        raise MynaError("give either audio files or --mic")
+    threshold = DEFAULT_THRESHOLD if arguments.threshold is None else arguments.threshold
+    with libraries_silenced():
+        recognizer = Recognizer(arguments.grammar, arguments.model, threshold, arguments.nbest)
+    if guessed := [guess.word for guess in recognizer.grammar.guesses]:
+        log.info("guessed how to say %d of the grammar's words; `myna grammar check` shows them", len(guessed))
+
+    def show(event: Event, file: str | None) -> None:
+        print(to_json(event, file) if arguments.json else f"{file or 'microphone'}: {_describe(event)}")
+
+    status = 0
+    for file, chunks in _inputs(arguments):
+        try:
+            for event in recognizer.stream(chunks, arguments.partials):
+                show(event, file)
+        except AudioError as error:
+            show(Unreadable(str(error)), file)
+            status = 1
+        except KeyboardInterrupt:
+            if file is not None:
+                raise  # for the microphone it is the normal end
+    return status

@@ -1,0 +1,38 @@
+"""The errors that a user can put right. Their messages are written for a person."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class MynaError(Exception):
+    """A bad call, grammar, model or input."""
+
+
+class AudioError(MynaError):
+    """Audio that cannot be read."""
+
+
+class ModelError(MynaError):
+    """A model that is missing or damaged."""
+
+
+class GrammarError(MynaError):
+    """Mistakes in a grammar, one a line, each as `file:line: cause`."""
+
+
+class DocumentError(MynaError):
+    """A mistake found by code that knows the line but not the file."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+    def located_in(self, file: str) -> str:
+        return f"{file}:{self.line}: {self}" if self.line else f"{file}: {self}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a name that may be misspelt."""
+    by_lower_case = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    return f"; did you mean '{by_lower_case[close[0]]}'?" if close else ""

@@ -1,0 +1,83 @@
+"""Grammars: what can be said, and what it means."""
+
+import os
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from myna.documents import read_text
+from myna.errors import DocumentError, GrammarError, ModelError
+from myna.grammar.automaton import Automaton
+from myna.grammar.expressions import Source
+from myna.grammar.jsgf_source import parse_jsgf_grammar
+from myna.grammar.meaning import Meaning, meaning_of
+from myna.grammar.pronouncing import pronounce
+from myna.grammar.yaml_source import parse_yaml_grammar
+from myna.model import Model, language_code, load_model
+from myna.text import split_words
+
+__all__ = ["Grammar", "Meaning"]
+
+JSGF_SUFFIXES = (".gram", ".jsgf")
+MOST_PHONES = 400_000  # along all the arcs of the word graph
+
+
+def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> Model:
+    if model is None:
+        try:
+            return load_model(language_code(source.language), shipped_only=True)
+        except ModelError as error:
+            raise DocumentError(str(error), source.language_line) from error
+    loaded = model if isinstance(model, Model) else load_model(model)
+    if source.language_line and language_code(source.language) != loaded.language:
+        cause = f"the grammar's language is '{source.language}', but the model's is '{loaded.language}'"
+        raise DocumentError(cause, source.language_line)
+    return loaded
+
+
+class Grammar:
+    """A checked grammar, with the model that hears it. Raises GrammarError, which names the file, line and cause.
+
+    It is read from `path`, whose suffix gives the syntax, unless `text` gives its content.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        model: Model | str | os.PathLike[str] | None = None,
+        text: str | None = None,
+    ) -> None:
+        file = os.fspath(path)
+        try:
+            parse = parse_jsgf_grammar if file.lower().endswith(JSGF_SUFFIXES) else parse_yaml_grammar
+            source = parse(read_text(Path(file)) if text is None else text)
+            self.model = _model_for(source, model)
+            self._automaton = Automaton(source, self.model.number_words)
+            self.word_graph = self._automaton.word_graph()
+            self.pronunciations, self.guesses = pronounce(
+                self._automaton.word_lines, source.pronunciations, self.model, file
+            )
+            lengths = {word: sum(map(len, spellings)) for word, spellings in self.pronunciations.items()}
+            if sum(lengths[word] for arcs in self.word_graph.arcs for word in arcs) > MOST_PHONES:
+                raise DocumentError(f"the grammar is too large: its graph has more than {MOST_PHONES:,} phones")
+        except DocumentError as error:
+            raise GrammarError(error.located_in(file)) from None
+        self.intents = [str(intent.argument) for intent in source.intents]
+        self.words = sorted({word for arcs in self.word_graph.arcs for word in arcs})
+        self.unused = sorted(source.definitions.keys() - self._automaton.used_definitions)
+
+    def interpret(self, words: Sequence[str]) -> Meaning | None:
+        entries = self._automaton.read(words) if words else None
+        return None if entries is None else meaning_of(entries)
+
+    def parse(self, text: str) -> Meaning | None:
+        """The meaning of typed text, or None if the grammar has no such sentence."""
+        return self.interpret(self._automaton.spell_numerals(split_words(text)))
+
+    def sample(self, chance: random.Random) -> str:
+        """A random sentence."""
+        node, words = 0, []
+        while not (node in self.word_graph.finals and (not self.word_graph.arcs[node] or chance.random() < 0.4)):
+            word, node = chance.choice(list(self.word_graph.arcs[node].items()))
+            words.append(word)
+        return " ".join(words)

@@ -1,0 +1,251 @@
+"""Turns a grammar's expressions into an automaton, which reads sentences for their meaning and yields the word graph.
+
+Each expression is built once for each state that can follow it, so sentences share their ends and none is listed.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from myna.errors import DocumentError, suggestion
+from myna.grammar.expressions import (
+    AnyOrder,
+    Choice,
+    Expression,
+    NumberRange,
+    Reference,
+    Repeat,
+    Sequence,
+    Source,
+    Tagged,
+    Word,
+)
+from myna.grammar.numbers import spoken_range
+from myna.graph import WordGraph
+from myna.number_words import NumberWords
+
+MOST_STATES = 300_000
+MOST_STEPS = 2_000_000  # of work in making the word graph
+DEEPEST_NESTING = 200
+END = 0
+
+_NUMERAL = re.compile(r"0|[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
+
+# What a path has passed, newest first, as linked pairs. An entry is a word, a tag that opens, or None to close one.
+Trail = tuple[str | Tagged | None, "Trail"] | tuple[()]
+
+
+@dataclass(frozen=True)
+class _State:
+    entry: str | Tagged | None
+    following: list[int]
+    is_fork: bool = False
+
+
+def _too_large(line: int | None = None) -> DocumentError:
+    return DocumentError("the grammar is too large; use fewer (a;b) parts, or use long lists in fewer places", line)
+
+
+class Automaton:
+    def __init__(self, source: Source, number_words: NumberWords) -> None:
+        self._source = source
+        self._number_words = number_words
+        self._states = [_State(None, [], is_fork=True)]
+        self._built: dict[tuple[object, int], int] = {}
+        self._numbers: dict[Expression, Expression] = {}
+        self._open_references: list[str] = []
+        self._closures: dict[int, dict[str, list[tuple[int, Trail]]]] = {}
+        self._steps = 0
+        self.word_lines: dict[str, int] = {}
+        self.used_definitions: set[str] = set()
+        self._start = self._build(Choice(list(source.intents)), END, 0)
+
+    def _add(self, entry: str | Tagged | None, following: list[int], is_fork: bool = False) -> int:
+        if len(self._states) > MOST_STATES:
+            raise _too_large()
+        self._states.append(_State(entry, following, is_fork))
+        return len(self._states) - 1
+
+    def _shared(self, entry: str | None, after: int) -> int:
+        if (entry, after) not in self._built:
+            self._built[entry, after] = self._add(entry, [after])
+        return self._built[entry, after]
+
+    def _spelt_out(self, numeral: str, line: int) -> Expression | None:
+        if not _NUMERAL.fullmatch(numeral) or numeral in self._source.pronunciations:
+            return None
+        number = int(numeral.replace(",", ""))
+        return spoken_range(self._number_words, number, number, line)
+
+    def _build(self, expression: Expression, after: int, depth: int) -> int:
+        """The state from which `expression` leads to the state `after`."""
+        if depth > DEEPEST_NESTING:
+            raise DocumentError("rules and brackets are nested too deeply")
+        if isinstance(expression, Word) and not expression.text[0].isdigit():
+            self.word_lines.setdefault(expression.text, expression.line)
+            return self._shared(expression.text, after)
+        if isinstance(expression, Sequence):
+            for item in reversed(expression.items):
+                after = self._build(item, after, depth + 1)
+            return after
+        if isinstance(expression, Choice) and len(expression.items) == 1:
+            return self._build(expression.items[0], after, depth + 1)
+        key = (expression.name if isinstance(expression, Reference) else expression, after)
+        if key not in self._built:
+            # The state exists before what follows it, so that a rule may end with itself.
+            tag = expression if isinstance(expression, Tagged) else None
+            state = self._built[key] = self._add(tag, [], is_fork=tag is None)
+            self._states[state].following.extend(self._branches(expression, state, after, depth + 1))
+        return self._built[key]
+
+    def _branches(self, expression: Expression, state: int, after: int, depth: int) -> list[int]:
+        match expression:
+            case Choice(items):
+                return [self._build(item, after, depth) for item in items]
+            case Tagged(item=item):
+                return [self._build(item, self._shared(None, after), depth)]
+            case Repeat(item):
+                return [self._build(item, self._add(None, [state, after], is_fork=True), depth)]
+            case AnyOrder(items):
+                return [self._build_any_order(items, after, depth)]
+            case Reference():
+                return [self._build_reference(expression, after, depth)]
+            case NumberRange(lowest, highest, line):
+                if expression not in self._numbers:
+                    spoken = spoken_range(self._number_words, lowest, highest, line)
+                    self._numbers[expression] = Tagged("number", 0, spoken)
+                return [self._build(self._numbers[expression], after, depth)]
+        assert isinstance(expression, Word)
+        if spelt := self._spelt_out(expression.text, expression.line):
+            return [self._build(spelt, after, depth)]
+        self.word_lines.setdefault(expression.text, expression.line)
+        return [self._shared(expression.text, after)]
+
+    def _build_any_order(self, items: list[Expression], after: int, depth: int) -> int:
+        """One state for each set of items still to be said."""
+        if 2 ** len(items) > MOST_STATES:
+            raise _too_large()
+        states = [after]
+        for unsaid in range(1, 2 ** len(items)):
+            rests = ((item, states[unsaid ^ 1 << at]) for at, item in enumerate(items) if unsaid >> at & 1)
+            states.append(self._add(None, [self._build(item, rest, depth) for item, rest in rests], is_fork=True))
+        return states[-1]
+
+    def _build_reference(self, reference: Reference, after: int, depth: int) -> int:
+        name, definitions = reference.name, self._source.definitions
+        if name not in definitions:
+            raise DocumentError(f"{name} is not defined{suggestion(name, definitions)}", reference.line)
+        if name in self._open_references:
+            raise DocumentError(f"{name} contains itself, which a rule may do only at its very end", reference.line)
+        self.used_definitions.add(name)
+        self._open_references.append(name)
+        state = self._build(definitions[name], after, depth)
+        self._open_references.pop()
+        return state
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MOST_STEPS:
+            raise _too_large()
+
+    def _closure(self, start: int) -> dict[str, list[tuple[int, Trail]]]:
+        """For each word that can come next, the states after it and the tags on the way. The word '' is the end."""
+        if start in self._closures:
+            return self._closures[start]
+        reached: dict[str, list[tuple[int, Trail]]] = {}
+        waiting: list[tuple[int, Trail]] = [(start, ())]
+        seen = set()
+        while waiting:
+            at, trail = waiting.pop()
+            if at in seen:
+                continue
+            seen.add(at)
+            state = self._states[at]
+            if at == END:
+                reached[""] = [(END, trail)]
+            elif isinstance(state.entry, str):
+                reached.setdefault(state.entry, []).append((state.following[0], (state.entry, trail)))
+            else:
+                trail = trail if state.is_fork else (state.entry, trail)
+                waiting += [(following, trail) for following in reversed(state.following)]
+        self._spend(len(seen))
+        self._closures[start] = reached
+        return reached
+
+    def _live_states(self) -> set[int]:
+        """Those from which a sentence can end."""
+        sources = defaultdict(list)
+        for at, state in enumerate(self._states):
+            for following in state.following:
+                sources[following].append(at)
+        live, waiting = {END}, [END]
+        while waiting:
+            found = [at for at in sources[waiting.pop()] if at not in live]
+            live.update(found)
+            waiting += found
+        return live
+
+    def word_graph(self) -> WordGraph:
+        """Deterministic and without tags. Node 0 is never final or entered again: silence is not a sentence."""
+        live = self._live_states()
+        subsets: list[frozenset[int]] = [frozenset([self._start])]
+        nodes: dict[frozenset[int], int] = {}
+        graph = WordGraph([], set())
+        for subset in subsets:
+            targets: dict[str, set[int]] = defaultdict(set)
+            for state in sorted(subset):
+                for word, steps in self._closure(state).items():
+                    targets[word].update(following for following, _ in steps if following in live)
+                    self._spend(len(steps))
+            if targets.pop("", None) and graph.arcs:
+                graph.finals.add(len(graph.arcs))
+            graph.arcs.append({})
+            for word, target in zip(targets, map(frozenset, targets.values()), strict=True):
+                if target and target not in nodes:
+                    nodes[target] = len(subsets)
+                    subsets.append(target)
+                if target:
+                    graph.arcs[-1][word] = nodes[target]
+        if not graph.finals:
+            raise DocumentError("no sentence can be said in this grammar")
+        return graph
+
+    def read(self, words: Iterable[str]) -> list[str | Tagged | None] | None:
+        """The words and tags along the sentence's first path in the order of writing, or None if it has no path."""
+        threads: dict[int, tuple[Trail, ...]] = {self._start: ()}
+        for word in [*words, ""]:
+            advanced: dict[int, tuple[Trail, ...]] = {}
+            for state, trails in threads.items():
+                for following, trail in self._closure(state).get(word, ()):
+                    advanced.setdefault(following, (*trails, trail))
+            threads = advanced
+        if END not in threads:
+            return None
+        entries: list[str | Tagged | None] = []
+        for trail in reversed(threads[END]):
+            while trail:
+                entry, trail = trail
+                entries.append(entry)
+        return entries[::-1]
+
+    def spell_numerals(self, words: Iterable[str]) -> list[str]:
+        """Typed text may have digits where speech has words."""
+        spelt = []
+        for word in words:
+            spoken = self._spelt_out(word, 0) if self._number_words.small else None
+            spelt += (_first_sentence(spoken) or []) if spoken else [word]
+        return spelt
+
+
+def _first_sentence(expression: Expression) -> list[str] | None:
+    match expression:
+        case Word(text):
+            return [text]
+        case Tagged(item=item):
+            return _first_sentence(item)
+        case Choice(items):
+            return next((words for words in map(_first_sentence, items) if words is not None), None)
+    assert isinstance(expression, Sequence)
+    parts = list(map(_first_sentence, expression.items))
+    return None if None in parts else [word for part in parts for word in part or ()]

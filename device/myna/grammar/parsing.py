@@ -1,0 +1,44 @@
+"""Runs lark for both grammar syntaxes and words its complaints."""
+
+from functools import cache
+from typing import Any
+
+import lark
+
+from myna.errors import DocumentError
+
+DEEPEST_TREE = 120  # about 40 brackets
+
+_CLOSERS = {"RPAR": ")", "RSQB": "]", "SEMICOLON": ";", "EQUAL": "="}
+
+
+@cache
+def _parser(syntax: str) -> lark.Lark:
+    return lark.Lark(syntax, parser="lalr", lexer="basic")
+
+
+def _complaint(error: lark.UnexpectedInput) -> str:
+    if isinstance(error, lark.UnexpectedCharacters):
+        return f"a stray or unclosed '{error.char}'"
+    assert isinstance(error, lark.UnexpectedToken)
+    wanted = [closer for name, closer in _CLOSERS.items() if name in (error.accepts or error.expected)]
+    if error.token.type == "$END":
+        return f"a missing '{wanted[0]}'" if wanted else "an unexpected end"
+    if error.token in ("|", ";") and {"VBAR", "SEMICOLON"} & set(error.accepts or ()):
+        return f"both | and ; in one group (put brackets around one of them) at '{error.token}'"
+    if error.token in ("=", "public") and ";" in wanted:
+        return f"a missing ';' before this rule's '{error.token}'"
+    return f"an unexpected '{error.token}'" + (f" (is a '{wanted[0]}' missing?)" if wanted else "")
+
+
+def parse(syntax: str, text: str) -> Any:
+    try:
+        tree = _parser(syntax).parse(text)
+    except lark.UnexpectedInput as error:
+        raise DocumentError(_complaint(error), error.line if error.line > 0 else None) from error
+    level: list[Any] = [tree]
+    for _ in range(DEEPEST_TREE):
+        level = [child for each in level for child in each.children if isinstance(child, lark.Tree)]
+    if level:
+        raise DocumentError("brackets nested too deeply")
+    return tree

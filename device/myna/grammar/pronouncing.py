@@ -1,0 +1,59 @@
+"""Finds the phones of a grammar's words: its own pronunciations first, then the lexicon, then a guess."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from myna.errors import DocumentError, GrammarError
+from myna.grammar.expressions import Word
+from myna.graph import SILENCE, Phones
+from myna.model import Model
+
+
+@dataclass(frozen=True)
+class Guess:
+    word: str
+    line: int
+    phones: str
+
+
+def _without_accents(word: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFKD", word) if not unicodedata.combining(each))
+
+
+def _written_phones(spelling: Word, numbers: Mapping[str, int]) -> Phones:
+    """Takes phones as dictionaries print them: in either case, with or without digits for stress."""
+    phones = []
+    for name in spelling.text.split() or [""]:
+        known = [numbers[each] for each in (name, name.upper().rstrip("012")) if each in numbers]
+        if not known:
+            raise DocumentError(f"'{name}' is not a phone; the phones are {' '.join(numbers)}", spelling.line)
+        phones.append(known[0])
+    return tuple(phones)
+
+
+def pronounce(
+    word_lines: Mapping[str, int], written: Mapping[str, list[Word]], model: Model, file: str
+) -> tuple[dict[str, list[Phones]], list[Guess]]:
+    """Refuses the grammar, naming every such word, if any has no pronunciation."""
+    numbers = {name: number for number, name in enumerate(model.phones) if number != SILENCE}
+    phones = {word: [_written_phones(each, numbers) for each in spellings] for word, spellings in written.items()}
+    phones |= model.look_up(word_lines.keys() - phones.keys())
+    plain = {word: _without_accents(word) for word in word_lines if word not in phones}
+    listed = model.look_up({bare for word, bare in plain.items() if bare != word})
+    unlisted = [bare for bare in plain.values() if bare not in listed]
+    guessed = model.guess(unlisted) if unlisted else {}
+
+    guesses, faults = [], []
+    for word, bare in sorted(plain.items(), key=lambda pair: word_lines[pair[0]]):
+        if bare in listed:
+            phones[word] = listed[bare]
+        elif guessed.get(bare):
+            phones[word] = [guessed[bare]]
+            guesses.append(Guess(word, word_lines[word], " ".join(model.phones[each] for each in guessed[bare])))
+        else:
+            cause = f"cannot pronounce '{word}'; write it out in words, or give its phones under pronunciations"
+            faults.append(DocumentError(cause, word_lines[word]).located_in(file))
+    if faults:
+        raise GrammarError("\n".join(faults))
+    return phones, guesses

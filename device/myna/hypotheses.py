@@ -1,0 +1,48 @@
+"""What the search heard, before it is judged. Times are in frames of scores; scores are log ratios to the free path."""
+
+from dataclasses import dataclass
+
+from myna.graph import WORD_ENDS
+from myna.native import Int32s
+from myna.search import Q6
+
+
+@dataclass(frozen=True)
+class HeardWord:
+    text: str
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    words: list[HeardWord]
+    score: float  # of the words and the gaps around them
+
+    @property
+    def texts(self) -> list[str]:
+        return [word.text for word in self.words]
+
+
+@dataclass(frozen=True)
+class Heard:
+    """One utterance."""
+
+    sentences: list[Hypothesis]  # whole ones, best first
+    leader: Hypothesis  # the best path of all, which may stop inside a sentence
+    speech_start: int
+    speech_end: int
+    capped: bool
+
+
+def read_trace(spans: Int32s, words: list[str], first_frame: int) -> Hypothesis:
+    heard, word, start, start_score_q6, score_q6 = [], None, 0, 0, 0
+    for label, end, score_q6 in spans.tolist():
+        if label > 0:
+            word = words[label - 1]
+            continue
+        if word is not None and label in (WORD_ENDS, 0):
+            heard.append(HeardWord(word, first_frame + start, first_frame + end, (score_q6 - start_score_q6) / Q6))
+        word, start, start_score_q6 = None, end, score_q6
+    return Hypothesis(heard, score_q6 / Q6)

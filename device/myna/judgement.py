@@ -1,0 +1,50 @@
+"""Decides whether an utterance was understood, and words the result."""
+
+from myna.events import Alternative, Reason, Rejected, Result, TimedWord, Understood
+from myna.frontend import FRAME_SECONDS
+from myna.grammar import Grammar
+from myna.hypotheses import Heard, Hypothesis
+
+DEFAULT_THRESHOLD = 0.3
+FIRST_FRAME_SECONDS = 0.01  # a frame's window is centred later than its hop starts
+
+
+def _is_half_sentence(heard: Heard) -> bool:
+    """Whether the words so far fit the speech better than free phones do, but do not make a sentence."""
+    unfinished = not heard.sentences or heard.leader.score > heard.sentences[0].score
+    return unfinished and bool(heard.leader.words) and heard.leader.score > 0
+
+
+def judge(heard: Heard, grammar: Grammar, threshold: float, nbest: int, duration_seconds: float) -> Result:
+    calibration = grammar.model.calibration
+
+    def seconds(frame: int) -> float:
+        time = FIRST_FRAME_SECONDS + frame * grammar.model.network.frames_per_output * FRAME_SECONDS
+        return round(min(time, duration_seconds), 2)
+
+    def timed(hypothesis: Hypothesis, confidences: list[float]) -> list[TimedWord]:
+        pairs = zip(hypothesis.words, confidences, strict=True)
+        return [TimedWord(word.text, seconds(word.start), seconds(word.end), round(sure, 3)) for word, sure in pairs]
+
+    reason: Reason = "too_long" if heard.capped else "incomplete" if _is_half_sentence(heard) else "no_match"
+    speech = seconds(heard.speech_start), seconds(heard.speech_end)
+    if not heard.sentences:
+        words = timed(heard.leader, [0.0] * len(heard.leader.words))
+        return Rejected(" ".join(heard.leader.texts), reason, 0.0, *speech, words, [])
+
+    in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
+    meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
+    ranked = []
+    for sentence, meaning in zip(heard.sentences[:nbest], meanings, strict=False):
+        assert meaning is not None
+        agreeing = sum(share for share, other in zip(shares, meanings, strict=True) if other == meaning)
+        confidence = round(in_grammar * agreeing, 3)
+        ranked.append(Alternative(" ".join(sentence.texts), meaning.intent, meaning.slots, confidence))
+    best, *others = ranked
+    words = timed(heard.sentences[0], calibration.word_confidences(heard))
+    if best.confidence >= threshold and not heard.capped:
+        return Understood(
+            best.text, best.intent, best.slots, best.confidence, words[0].start, words[-1].end, words, others
+        )
+    reason = "ambiguous" if in_grammar >= max(threshold, 0.5) and not heard.capped else reason
+    return Rejected(best.text, reason, best.confidence, *speech, words, others)

@@ -1,0 +1,42 @@
+"""A pronunciation dictionary that is looked up without being loaded.
+
+The file is a zip archive. `index` lists the first word of each block, and the blocks `0`, `1`, ... hold the sorted
+lines `word<TAB>phones<TAB>other phones`.
+"""
+
+import bisect
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+
+Pronunciation = tuple[str, ...]
+
+BLOCK_WORDS = 1000
+
+
+def look_up(path: Path, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
+    """The pronunciations of those words that the lexicon has."""
+    found = {}
+    with zipfile.ZipFile(path) as archive:
+        first_words = archive.read("index").decode().split("\n")
+        for block, wanted in groupby(sorted(words), lambda word: max(0, bisect.bisect(first_words, word) - 1)):
+            lines = archive.read(str(block)).decode().split("\n")
+            for word in wanted:
+                at = min(bisect.bisect_left(lines, word + "\t"), len(lines) - 1)
+                headword, *spellings = lines[at].split("\t")
+                if headword == word:
+                    found[word] = [tuple(spelling.split()) for spelling in spellings]
+    return found
+
+
+def write_lexicon(path: Path, entries: Mapping[str, Sequence[Pronunciation]]) -> None:
+    words = sorted(entries)
+    members = {"index": "\n".join(words[::BLOCK_WORDS])}
+    for block, start in enumerate(range(0, len(words), BLOCK_WORDS)):
+        lines = ("\t".join([word, *map(" ".join, entries[word])]) for word in words[start : start + BLOCK_WORDS])
+        members[str(block)] = "\n".join(lines)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            # ZipInfo's fixed date makes the same lexicon give the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=9)

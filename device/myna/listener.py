@@ -1,0 +1,94 @@
+"""Races a grammar against the free phone path over a stream of scores, and gives each utterance as it ends."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from myna.frontend import DB_PER_Q8, FRAME_SECONDS
+from myna.graph import FINAL, Phones, WordGraph, compile_graph, compile_phone_loop
+from myna.hypotheses import Heard, Hypothesis, read_trace
+from myna.model import Model
+from myna.native import Int16s, ffi, int16_pointer, lib, owned
+from myna.search import Q6, Search, SearchConfig
+
+# See myna_endpoint_config in csrc/myna.h.
+ENDPOINT_SECONDS = {
+    "closed_pause_frames": 0.12,
+    "open_pause_frames": 1.2,
+    "inner_pause_frames": 2.0,
+    "stray_pause_frames": 0.6,
+    "least_speech_frames": 0.1,
+}
+LOUD_DB = 15
+FAINT_DB = 4
+LONGEST_UTTERANCE_SECONDS = 20
+MOST_ACTIVE_STATES = 1500
+MOST_ACTIVE_FREE_STATES = 40
+RIVALS = 4  # sentences that confidence is shared among
+
+
+class Listener:
+    def __init__(
+        self, model: Model, words: WordGraph, pronunciations: Mapping[str, Sequence[Phones]], nbest: int = RIVALS
+    ) -> None:
+        weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
+        frame_seconds = FRAME_SECONDS * model.network.frames_per_output
+        frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), len(model.network.bias_q6)
+        graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
+        config = SearchConfig(
+            weights["beam"], MOST_ACTIVE_STATES, frames, nbest, weights["nbest_beam"], weights["filler_frame_cost"]
+        )
+        self._words, self._nbest = graph.words, nbest
+        self._grammar = Search(graph, self._unit_count, config)
+        self._free_path = Search(
+            compile_phone_loop(model.units, weights["free_phone_cost"]),
+            self._unit_count,
+            SearchConfig(weights["free_beam"], MOST_ACTIVE_FREE_STATES, frames),
+        )
+        endpoint = {name: round(seconds / frame_seconds) for name, seconds in ENDPOINT_SECONDS.items()} | {
+            "well_fitting_cost_q6": weights["well_fitting_frame_cost"],
+            "loud_q8": round(LOUD_DB / DB_PER_Q8),
+            "faint_q8": round(FAINT_DB / DB_PER_Q8),
+        }
+        self._endpoint = ffi.new("myna_endpoint_config *", endpoint)
+        handle = lib.myna_listener_create(self._grammar.handle, self._free_path.handle, self._endpoint)
+        self._handle = owned(handle, lib.myna_listener_destroy, "listener")
+        self._utterance = lib.myna_listener_utterance(self._handle)
+
+    def reset(self) -> None:
+        lib.myna_listener_reset(self._handle)
+
+    def _trace(self, flags: int, rank: int = 0) -> Hypothesis | None:
+        spans = self._grammar.trace(flags, rank)
+        return read_trace(spans, self._words, self._utterance.first_frame) if len(spans) else None
+
+    def _heard(self) -> Heard:
+        sentences: list[Hypothesis] = []
+        while len(sentences) < self._nbest and (sentence := self._trace(FINAL, len(sentences))):
+            sentences.append(sentence)
+        utterance = self._utterance
+        return Heard(
+            sentences,
+            self._trace(0) or Hypothesis([], 0),
+            utterance.first_frame + utterance.speech_start_frame,
+            utterance.first_frame + utterance.speech_end_frame,
+            capped=utterance.ending == lib.MYNA_ENDED_BY_CAP,
+        )
+
+    def push(self, scores_q6: Int16s, above_floor_q8: Int16s) -> Iterator[Heard]:
+        scores, levels = int16_pointer(scores_q6, self._unit_count), int16_pointer(above_floor_q8)
+        done, frames = 0, min(len(scores_q6), len(above_floor_q8))
+        while done < frames:
+            done += lib.myna_listener_push(self._handle, scores + done * self._unit_count, levels + done, frames - done)
+            if self._utterance.ending != lib.MYNA_LISTENING:
+                yield self._heard()
+
+    def _in_utterance(self) -> bool:
+        enough_speech = self._utterance.speech_frames >= self._endpoint.least_speech_frames
+        return bool(enough_speech and self._utterance.ending == lib.MYNA_LISTENING)
+
+    def partial(self) -> Hypothesis | None:
+        return self._trace(0) if self._in_utterance() else None
+
+    def finish(self) -> Iterator[Heard]:
+        """The utterance that the end of the stream cuts off, if there is one."""
+        if self._in_utterance():
+            yield self._heard()

@@ -1,0 +1,105 @@
+"""Speech in, intents and slots out."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from myna.audio import Source, stream_audio
+from myna.errors import MynaError
+from myna.events import NoSpeech, Partial, Result
+from myna.frontend import SAMPLE_RATE_HZ, Filterbank
+from myna.grammar import Grammar
+from myna.hearing import Hearing
+from myna.hypotheses import Heard
+from myna.judgement import DEFAULT_THRESHOLD, judge
+from myna.listener import RIVALS, Listener
+from myna.model import Model, blaming
+from myna.native import Int16s
+from myna.search import MAX_NBEST
+
+BLOCK_SAMPLES = 10 * SAMPLE_RATE_HZ  # bounds the memory that one long array takes
+
+
+class Recognizer:
+    """Listens to one stream at a time, for the sentences of one grammar. It belongs to one thread.
+
+    `model` is a shipped model's name or a folder, and by default the one for the grammar's language. Results with less
+    confidence than `threshold` are rejected. With `nbest` above 1, results list that many sentences in all.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar | str | os.PathLike[str],
+        model: Model | str | os.PathLike[str] | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
+        nbest: int = 1,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise MynaError(f"the threshold must be from 0 to 1, not {threshold}")
+        if not 1 <= nbest <= MAX_NBEST:
+            raise MynaError(f"n-best must be from 1 to {MAX_NBEST}, not {nbest}")
+        if isinstance(grammar, Grammar) and model is not None:
+            raise MynaError("a Grammar already has its model; give the model to Grammar()")
+        self.grammar = grammar if isinstance(grammar, Grammar) else Grammar(grammar, model)
+        self.threshold, self._nbest = threshold, nbest
+        self._filterbank = Filterbank()
+        self._hearing = Hearing(self.grammar.model)
+        with blaming(self.grammar.model.folder):
+            self._listener = Listener(
+                self.grammar.model, self.grammar.word_graph, self.grammar.pronunciations, max(nbest, RIVALS)
+            )
+        self._samples = 0
+
+    def reset(self) -> None:
+        """Forgets the stream so far."""
+        self._filterbank.reset()
+        self._hearing.reset()
+        self._listener.reset()
+        self._samples = 0
+
+    def _judge(self, utterances: Iterable[Heard]) -> list[Result]:
+        seconds = self._samples / SAMPLE_RATE_HZ
+        return [judge(heard, self.grammar, self.threshold, self._nbest, seconds) for heard in utterances]
+
+    def feed(self, samples: Int16s) -> list[Result]:
+        """Takes the stream's next 16 kHz mono int16 samples, any number, and returns the utterances that they end."""
+        samples, results = np.asarray(samples), []
+        for start in range(0, len(samples), BLOCK_SAMPLES):
+            block = samples[start : start + BLOCK_SAMPLES]
+            log_mel_q8 = self._filterbank.push(block)
+            self._samples += len(block)
+            for scored in self._hearing.push(log_mel_q8):
+                results += self._judge(self._listener.push(*scored))
+        return results
+
+    def partial(self) -> Partial | None:
+        """The words so far of the utterance in hand, if one has begun."""
+        hypothesis = self._listener.partial()
+        return Partial(" ".join(hypothesis.texts)) if hypothesis else None
+
+    def finish(self) -> list[Result]:
+        """Ends the stream, returns its last utterances and makes ready for another."""
+        results = [result for scored in self._hearing.finish() for result in self._judge(self._listener.push(*scored))]
+        results += self._judge(self._listener.finish())
+        self.reset()
+        return results
+
+    def stream(self, chunks: Iterable[Int16s], partials: bool = False) -> Iterator[Result | NoSpeech | Partial]:
+        """Yields the events of a whole new stream as they happen. A stream with no utterance ends with NoSpeech."""
+        self.reset()
+        spoken, shown = False, ""
+        for chunk in chunks:
+            for result in self.feed(chunk):
+                spoken, shown = True, ""
+                yield result
+            if partials and (partial := self.partial()) and partial.text not in ("", shown):
+                shown = partial.text
+                yield partial
+        last = self.finish()
+        yield from last if last or spoken else [NoSpeech()]
+
+    def recognize(self, audio: Source | Int16s) -> list[Result | NoSpeech]:
+        """The results of a file, or of 16 kHz mono int16 samples. Raises AudioError for a file that cannot be read."""
+        chunks = [audio] if isinstance(audio, np.ndarray) else stream_audio(audio)
+        return [event for event in self.stream(chunks) if not isinstance(event, Partial)]
