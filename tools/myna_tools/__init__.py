@@ -1,0 +1,1 @@
+"""Desktop tools that train and export Myna's models."""

@@ -1,0 +1,126 @@
+"""Fits confidence on the speakers that training set aside, with random grammars that may hold what was said."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from myna.confidence import Calibration, agreement, sentence_cues, word_cues
+from myna.graph import SILENCE, WordGraph
+from myna.hearing import Hearing
+from myna.hypotheses import Heard
+from myna.listener import Listener
+from myna.model import Model
+from myna_tools.batches import Episodes
+from myna_tools.distortion import Random
+from myna_tools.language import Language
+from myna_tools.workspace import Workspace, parallel_map
+
+log = logging.getLogger(__name__)
+
+TRIALS = 4000
+LOWEST_SNR_DB = 5
+SHORTEST_SPEECH_FRAMES = 28  # less, cut from running speech, is no query that a listener could make out
+# What the grammar holds: the sentence; another; it with one word changed; it with more words; a small part of it.
+KINDS = {"same": 0.55, "other": 0.2, "changed": 0.07, "longer": 0.09, "shorter": 0.09}
+
+
+@dataclass(frozen=True)
+class Trial:
+    kind: str
+    said: list[str]
+    heard: Heard
+
+    @property
+    def rank(self) -> int | None:
+        """Of the sentence that was said, among those heard."""
+        texts = [sentence.texts for sentence in self.heard.sentences]
+        return texts.index(self.said) if self.said in texts else None
+
+
+def _grammar_for(said: list[str], kind: str, vocabulary: Sequence[str], random: Random) -> WordGraph:
+    def others(count: int) -> list[str]:
+        return [vocabulary[at] for at in random.integers(len(vocabulary), size=count)]
+
+    spine = list(said)
+    if kind == "other":
+        spine = others(int(random.integers(1, len(said) + 1)))
+    elif kind == "changed":
+        spine[int(np.argmax(list(map(len, said))))] = others(1)[0]
+    elif kind == "longer":
+        extra = others(int(random.integers(1, 4)))
+        spine = spine + extra if random.random() < 0.7 else extra + spine
+    elif kind == "shorter":
+        start = int(random.integers(len(said) * 2 // 3 + 1))
+        spine = spine[start : start + max(1, len(said) // 3)]
+    choices = [
+        others(int(np.exp(random.uniform(0, 3.5)))) if random.random() < 0.4 + 0.6 / len(spine) else [] for _ in spine
+    ]
+    arcs = [
+        dict.fromkeys([word, *rivals], at + 1) for at, (word, rivals) in enumerate(zip(spine, choices, strict=True))
+    ]
+    return WordGraph([*arcs, {}], {len(spine)})
+
+
+def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Language, count: int) -> list[Trial]:
+    vocabulary = sorted({word for each in work.utterances for word in each.words if word in language.lexicon})
+    by_use = [word for each in work.utterances for word in each.words if word in language.lexicon and len(word) > 2]
+    vocabulary += by_use[:: max(1, len(by_use) // len(vocabulary) // 2)]  # grammars favour common words
+    hearing = cache(lambda: Hearing(model))
+
+    def run(seed: int) -> Trial | None:
+        random = np.random.default_rng(seed)
+        kind = str(random.choice(list(KINDS), p=list(KINDS.values())))
+        for _ in range(20):
+            utterance = episodes.draw_utterance(random)
+            words = work.utterances[utterance].words
+            length = min(len(words), int(random.choice([1, 1, 1, 2, 3, 4, 6, 8, 10, 13])))
+            first = int(random.integers(len(words) - length + 1))
+            said = list(words[first : first + length])
+            episode = episodes.cut(utterance, first, first + length, random)
+            audible = np.count_nonzero(episode.labels != SILENCE) >= SHORTEST_SPEECH_FRAMES
+            if audible and all(word in language.lexicon for word in said) and (kind != "shorter" or length >= 4):
+                break
+        else:
+            return None
+        graph = _grammar_for(said, kind, vocabulary, random)
+        listener = Listener(model, graph, {word: language.spell(word) for arcs in graph.arcs for word in arcs})
+        hearing().reset()
+        scored = [*hearing().push(episodes.surround(episode, random, LOWEST_SNR_DB)), *hearing().finish()]
+        heard = [*(each for block in scored for each in listener.push(*block)), *listener.finish()]
+        return Trial(kind, said, heard[0]) if len(heard) == 1 and heard[0].sentences else None
+
+    return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
+
+
+def _logistic(cues: Sequence[Sequence[float]], outcomes: Sequence[bool]) -> list[float]:
+    """Newton's method with a slight pull towards zero."""
+    rows, weights = np.array(cues), np.zeros(len(cues[0]))
+    for _ in range(25):
+        chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
+        curvature = (rows.T * (chances * (1 - chances))) @ rows + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, rows.T @ (np.array(outcomes) - chances) - weights)
+    return [round(weight, 4) for weight in weights.tolist()]
+
+
+def fit_calibration(trials: Sequence[Trial], start: Calibration) -> Calibration:
+    ranked = [(trial.heard, trial.rank) for trial in trials if trial.rank is not None]
+
+    def surprise(temperature: float) -> float:
+        shares = replace(start, temperature=temperature).shares
+        return -sum(float(np.log(shares(heard)[rank] + 1e-4)) for heard, rank in ranked)
+
+    fitted = replace(
+        start,
+        temperature=min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise),
+        sentence=_logistic([sentence_cues(each.heard) for each in trials], [each.rank is not None for each in trials]),
+    )
+    cues, outcomes = [], []
+    for trial in trials:
+        shares, in_grammar = fitted.shares(trial.heard), fitted.in_grammar(trial.heard)
+        for word in trial.heard.sentences[0].words:
+            cues.append(word_cues(word, agreement(word, trial.heard, shares), in_grammar))
+            outcomes.append(word.text in trial.said)
+    return replace(fitted, word=_logistic(cues, outcomes))

@@ -1,0 +1,116 @@
+"""Random changes of voice, channel and surroundings, made on mel power, where they cost almost nothing."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from myna.frontend import BANDS, SAMPLE_RATE_HZ
+from myna.native import Floats, Int16s
+
+Random = np.random.Generator
+Rows = TypeVar("Rows", Floats, Int16s)
+
+_BAND_NUMBERS = np.arange(BANDS)
+_CENTRES_HZ = 700 * np.expm1(np.linspace(np.log1p(60 / 700), np.log1p(7600 / 700), BANDS + 2)[1:-1])
+_EMPHASIS = (1 + 0.97**2 - 2 * 0.97 * np.cos(2 * np.pi * _CENTRES_HZ / SAMPLE_RATE_HZ)).astype(np.float32)
+_BINS_IN_BAND = (np.gradient(_CENTRES_HZ) / 31.25).astype(np.float32)
+_RIPPLES = np.cos(np.pi * np.arange(1, 9)[:, None] * (_BAND_NUMBERS + 0.5) / BANDS) / np.arange(1, 9)[:, None]
+_TABLE_FRAMES = 8192
+
+
+def to_power(log_mel_q8: Int16s) -> Floats:
+    return np.exp(log_mel_q8 * np.float32(np.log(2) / 256))
+
+
+def to_log_mel_q8(power: Floats) -> Int16s:
+    return (np.log(np.maximum(power, 1)) * np.float32(256 / np.log(2))).astype(np.int16)
+
+
+def from_db(decibels: float) -> float:
+    return float(10 ** (decibels / 10))
+
+
+def loudness(power: Floats) -> float:
+    """Mean power as it was before pre-emphasis."""
+    return float((power @ (1 / _EMPHASIS)).mean()) + 1e-3
+
+
+def colour(random: Random, spread_db: float) -> Floats:
+    """A smooth random frequency response."""
+    return (10 ** (random.normal(0, spread_db, len(_RIPPLES)) @ _RIPPLES / 10)).astype(np.float32)
+
+
+def microphone(random: Random) -> Floats:
+    """A response that may lack bass, or be limited to the telephone band."""
+    response = colour(random, 3)
+    if random.random() < 0.2:
+        response = response / (1 + (random.uniform(100, 400) / _CENTRES_HZ) ** 4)
+    if random.random() < 0.15:
+        cut_off_hz = random.uniform(3300, 4000) if random.random() < 0.6 else random.uniform(4000, 7500)
+        response = response / (1 + (_CENTRES_HZ / cut_off_hz) ** random.uniform(30, 90))
+    return response.astype(np.float32)
+
+
+def warp(power: Floats, random: Random, most: float) -> Floats:
+    """Scales frequencies, as a longer or shorter vocal tract would."""
+    factors = np.exp(random.uniform(-most, most) + random.uniform(-most, most) * np.linspace(-0.4, 0.4, BANDS))
+    source_bands = np.interp(_CENTRES_HZ * factors, _CENTRES_HZ, _BAND_NUMBERS)
+    return power @ np.maximum(0, 1 - np.abs(source_bands - _BAND_NUMBERS[:, None])).astype(np.float32)
+
+
+class Noises:
+    """Draws stretches of recorded noise, babble, hiss and clatter."""
+
+    def __init__(self, recordings_q8: Sequence[Int16s], draw_speech_q8: Callable[[Random], Int16s]) -> None:
+        self._recordings_q8 = [each[each.any(axis=1)] for each in recordings_q8 if each.any()]
+        shares = np.sqrt([len(each) for each in self._recordings_q8])
+        self._cumulative_shares = np.cumsum(shares) / max(1, shares.sum())
+        self._draw_speech_q8 = draw_speech_q8
+        tables = np.random.default_rng(0)
+        freedom = 0.7 + 0.5 * _BINS_IN_BAND  # narrow bands flutter most
+        self._flutter = (tables.gamma(freedom, size=(_TABLE_FRAMES, BANDS)) / freedom).astype(np.float32)
+        phases = tables.uniform(0, np.pi, (_TABLE_FRAMES, BANDS))
+        self._interference = (1.9 * np.cos(phases) / np.sqrt(np.maximum(1, freedom))).astype(np.float32)
+
+    @staticmethod
+    def _stretch(rows: Rows, frames: int, random: Random) -> Rows:
+        return rows.take(np.arange(frames) + random.integers(len(rows)), axis=0, mode="wrap")
+
+    def hiss(self, frames: int, random: Random) -> Floats:
+        spectrum = _EMPHASIS * _BINS_IN_BAND * (_CENTRES_HZ / 1000) ** random.uniform(-2.2, 0.3) * colour(random, 4)
+        return self._stretch(self._flutter, frames, random) * spectrum.astype(np.float32)
+
+    def _recording(self, frames: int, random: Random) -> Floats:
+        if not self._recordings_q8:
+            return self.hiss(frames, random)
+        recording_q8 = self._recordings_q8[np.searchsorted(self._cumulative_shares, random.random())]
+        return warp(to_power(self._stretch(recording_q8, frames, random)), random, 0.4) * colour(random, 5)
+
+    def _babble(self, frames: int, random: Random) -> Floats:
+        talkers = range(random.integers(4, 9))
+        voices = [to_power(self._stretch(self._draw_speech_q8(random), frames, random)) for _ in talkers]
+        return sum(voice / loudness(voice) for voice in voices) * colour(random, 3)
+
+    def _clatter(self, frames: int, random: Random) -> Floats:
+        """Knocks, scrapes and ringing objects over a faint hiss."""
+        count = 1 + random.poisson(frames * random.uniform(0.005, 0.05))
+        since_onset = np.arange(frames)[:, None] - random.uniform(-10, frames, count)
+        rises, decays = np.exp(random.uniform(-1, 1.5, count)), np.exp(random.uniform(0.3, 3, count))
+        envelopes = np.exp(np.maximum(-30, np.minimum(since_onset / rises * 3, -since_onset / decays)))
+        spectra_db = random.normal(0, 6, (count, len(_RIPPLES))) @ _RIPPLES + random.normal(0, 6, (count, 1))
+        spectra_db += (random.random((count, BANDS)) < 0.08) * random.uniform(0, 18, (count, 1))
+        spectra = 10 ** (spectra_db / 10)
+        bed = 10 ** (spectra_db.mean() / 10) * from_db(random.uniform(-25, -3))
+        return self.hiss(frames, random) * (envelopes @ spectra + bed).astype(np.float32)
+
+    def draw(self, frames: int, random: Random) -> Floats:
+        """One or two kinds of noise, with a loudness of 1."""
+        kinds = (self._recording, self._recording, self._babble, self._clatter, self._clatter, self.hiss)
+        layers = [kinds[random.integers(len(kinds))](frames, random) for _ in range(random.integers(1, 3))]
+        noise: Floats = np.sum([each * (from_db(random.uniform(-10, 0)) / loudness(each)) for each in layers], axis=0)
+        return noise / loudness(noise)
+
+    def mix(self, speech: Floats, noise: Floats, random: Random) -> Floats:
+        """Two sounds in one band add with a random phase between them."""
+        return speech + noise + np.sqrt(speech) * np.sqrt(noise) * self._stretch(self._interference, len(noise), random)

@@ -1,0 +1,127 @@
+"""Turns the float network into a streaming int8 one, and measures what that changed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from myna.frontend import BANDS
+from myna.native import Floats, Int8s
+from myna.network import LIVE_STEPS, LOGIT_SCALE, LOGIT_ZERO_POINT, NO_SOUND, SETTLING_STEPS, Network, Scorer
+from myna.search import Q6
+from myna_tools.acoustic_network import (
+    FRAMES_PER_STEP,
+    INPUT_SCALE,
+    OUTPUTS_PER_STEP,
+    REACHES,
+    AcousticNetwork,
+    Block,
+)
+from myna_tools.tflite_writer import Activation, GraphWriter, Quantisation
+
+CLIPPED_SHARE = 2e-5  # of the values, at each end of a range
+
+
+def _array(tensor: Tensor) -> Floats:
+    return tensor.detach().numpy()
+
+
+def _range(values: Floats) -> Quantisation:
+    return Quantisation.covering(*map(float, np.quantile(values, [CLIPPED_SHARE, 1 - CLIPPED_SHARE])))
+
+
+def _affine(norm: nn.BatchNorm1d) -> tuple[Floats, Floats]:
+    assert norm.running_var is not None and norm.running_mean is not None
+    gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+    return _array(gain), _array(norm.bias - gain * norm.running_mean)
+
+
+@dataclass(frozen=True)
+class _Signal:
+    """A tensor of the int8 graph, with its float values on sample input, which set its range."""
+
+    activation: Activation
+    sample: Floats
+
+
+class _Translation:
+    def __init__(self) -> None:
+        self.writer = GraphWriter()
+        self.memories: list[Activation] = []
+
+    def remembering(self, signal: _Signal, steps: int) -> _Signal:
+        """Puts the last steps of the call before in front."""
+        now = signal.activation
+        joined = self.writer.join(self.writer.input(steps, now.channels, now.quantisation), now)
+        self.memories.append(self.writer.steps(joined, -steps, None))
+        return _Signal(joined, signal.sample)
+
+    def convolve(self, signal: _Signal, weights: Floats, bias: Floats) -> _Signal:
+        sample = _convolve(signal.sample, weights, bias)
+        return _Signal(self.writer.convolve(signal.activation, weights, bias, _range(sample)), sample)
+
+    def two_layers(self, signal: _Signal, first: nn.Linear, second: nn.Linear, taps: int = 1) -> _Signal:
+        """ReLU lets each hidden channel be scaled freely, so all are made to fill the one int8 range."""
+        weights, bias = _array(first.weight).reshape(first.out_features, taps, -1), _array(first.bias)
+        hidden = np.maximum(_convolve(signal.sample, weights, bias), 0)
+        peaks = hidden.max(axis=0)
+        peaks = np.maximum(peaks, np.median(peaks) / 2)
+        activation = self.writer.convolve(
+            signal.activation, weights / peaks[:, None, None], bias / peaks, Quantisation.covering(0, 1), relu=True
+        )
+        second_weights = (_array(second.weight) * peaks)[:, None]
+        return self.convolve(_Signal(activation, hidden / peaks), second_weights, _array(second.bias))
+
+    def block(self, signal: _Signal, block: Block) -> _Signal:
+        joined = self.remembering(signal, block.back + block.ahead)
+        gain, offset = _affine(block.norm)
+        mixed = self.convolve(joined, _array(block.taps)[:, 0, :, 0] * gain[:, None], offset)
+        change = self.two_layers(mixed, block.expand, block.project)
+        delayed = self.writer.steps(joined.activation, block.back, -block.ahead) if block.ahead else signal.activation
+        sample = signal.sample[block.back :][: len(change.sample)] + change.sample
+        return _Signal(self.writer.add(delayed, change.activation, _range(sample)), sample)
+
+
+def _convolve(sample: Floats, weights: Floats, bias: Floats) -> Floats:
+    steps = len(sample) - weights.shape[1] + 1
+    taps = ((sample[tap : tap + steps], weights[:, tap]) for tap in range(weights.shape[1]))
+    return bias + sum(rows * tap if tap.ndim == 1 else rows @ tap.T for rows, tap in taps)
+
+
+def quantise(network: AcousticNetwork, sample_features: Int8s) -> Network:
+    """Its unit biases are zero, so its scores are log posteriors."""
+    graph = _Translation()
+    features = graph.writer.input(LIVE_STEPS, FRAMES_PER_STEP * BANDS, Quantisation(INPUT_SCALE, 0))
+    signal = _Signal(features, sample_features.reshape(-1, features.channels) * np.float32(INPUT_SCALE))
+    signal = graph.two_layers(graph.remembering(signal, 1), network.stem, network.stem_project, taps=2)
+    for block in network.blocks:
+        assert isinstance(block, Block)
+        signal = graph.block(signal, block)
+    (gain, offset), weights = _affine(network.norm), _array(network.output.weight)
+    logits = graph.writer.convolve(
+        signal.activation,
+        (weights * gain)[:, None],
+        _array(network.output.bias) + weights @ offset,
+        Quantisation(LOGIT_SCALE, LOGIT_ZERO_POINT),
+    )
+    delay_steps = sum(ahead for _, ahead in REACHES)
+    flatbuffer = graph.writer.finish([logits, *graph.memories])
+    return Network(flatbuffer, FRAMES_PER_STEP, OUTPUTS_PER_STEP, delay_steps, np.zeros(network.unit_count, np.int16))
+
+
+def log_scores(scorer: Scorer, features: Int8s) -> Floats:
+    """One row for each whole output's worth of frames."""
+    scorer.reset()
+    scores_q6 = np.concatenate([*scorer.push(features), *scorer.finish()])
+    return scores_q6[: len(features) * OUTPUTS_PER_STEP // FRAMES_PER_STEP] / np.float32(Q6)
+
+
+def divergence(network: AcousticNetwork, quantised: Network, features: Int8s) -> float:
+    """Mean Kullback-Leibler divergence, in nats, of the streamed int8 posteriors from the float ones."""
+    edge = np.full((SETTLING_STEPS * FRAMES_PER_STEP, BANDS), NO_SOUND, np.int8)
+    streamed = torch.from_numpy(log_scores(Scorer(quantised), features)).log_softmax(dim=1)
+    with torch.no_grad():
+        logits = network(torch.from_numpy(np.concatenate([edge, features, edge])))
+    exact = logits[SETTLING_STEPS * OUTPUTS_PER_STEP :][: len(streamed)].log_softmax(dim=1)
+    return float((exact.exp() * (exact - streamed)).sum(dim=1).mean())

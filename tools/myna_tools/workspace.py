@@ -1,0 +1,84 @@
+"""The folder where a training run keeps each finished stage, so that it can resume."""
+
+import json
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from myna.frontend import BANDS
+from myna.native import Int16s
+from myna_tools.corpus import Utterance
+
+FIRST_ALIGNMENTS = "first-alignments.npz"
+LAST_ALIGNMENTS = "alignments.npz"
+LETTER_TO_SOUND = "letter-to-sound.npz"
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a path to write to, and moves it into place only once it is whole."""
+    partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
+    yield partial
+    partial.replace(path)
+
+
+_job: Callable[[Any], Any]
+
+
+def _run_job(item: Any) -> Any:
+    return _job(item)
+
+
+def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], title: str) -> Iterator[Outcome]:
+    """Runs on every core, with a progress bar. The workers are forked, so the job may be a closure."""
+    global _job
+    _job = job
+    with multiprocessing.get_context("fork").Pool() as pool:
+        outcomes = pool.imap(_run_job, items, chunksize=max(1, min(32, len(items) // 16)))
+        yield from tqdm(outcomes, title, len(items), leave=False, disable=None)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def save(self, name: str, **arrays: Any) -> None:
+        with replacing(self.folder / name) as partial:
+            np.savez(partial, **arrays)
+
+    def load(self, name: str) -> dict[str, NDArray[Any]]:
+        with np.load(self.folder / name) as arrays:
+            return dict(arrays)
+
+    @cached_property
+    def utterances(self) -> list[Utterance]:
+        rows = json.loads((self.folder / "utterances.json").read_text(encoding="utf-8"))
+        return [Utterance(path, tuple(words), speaker) for path, words, speaker in rows]
+
+    @cached_property
+    def index(self) -> dict[str, NDArray[Any]]:
+        """`first_frames` of each utterance and of the end, `held_out` for each, and the `prior_q8` mean of speech."""
+        return self.load("features.npz")
+
+    @cached_property
+    def _frames(self) -> Int16s:
+        return np.asarray(np.memmap(self.folder / "log-mel.int16", np.int16, "r")).reshape(-1, 2, BANDS)
+
+    def log_mel_q8(self, utterance: int, in_room: bool = False) -> Int16s:
+        start, end = self.index["first_frames"][utterance : utterance + 2]
+        return self._frames[start:end, int(in_room)]
