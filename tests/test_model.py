@@ -1,0 +1,78 @@
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+
+import myna
+from helpers import TICKETS
+from myna.lexicon import look_up, write_lexicon
+from myna.model import shipped_models
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(shipped_models()["en"], tmp_path / "model")
+
+
+def load(folder):
+    return myna.Recognizer(myna.Grammar("g.yaml", folder, text="intents: {a: [go blorpington]}"))
+
+
+def test_the_english_model_is_under_5_mb():
+    assert sum(path.stat().st_size for path in shipped_models()["en"].iterdir()) < 5_000_000
+
+
+def test_a_copied_model_gives_the_same_result(folder, recognizer, order):
+    assert myna.Recognizer(TICKETS, folder).recognize(order) == recognizer.recognize(order)
+
+
+@pytest.mark.parametrize("name", ["model.yaml", "network.tflite", "units.npz", "lexicon.zip", "letter-to-sound.npz"])
+@pytest.mark.parametrize("kept", [None, 0, 0.4])
+def test_a_missing_or_cut_file_is_named_as_damage(folder, name, kept):
+    content = (folder / name).read_bytes()
+    (folder / name).unlink()
+    if kept is not None:
+        (folder / name).write_bytes(content[: int(len(content) * kept)])
+    with pytest.raises(myna.ModelError, match="model"):
+        load(folder)
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "value"),
+    [
+        ("features", "prior_q8", [1, 2]),
+        ("network", "frames_per_step", 8),
+        ("network", "outputs_per_step", 1),
+        ("search", "beam", 0),
+        ("search", "word_cost", -1),
+        ("confidence", "sentence", [1]),
+        ("numbers", "scales", {1: ["one"]}),
+    ],
+)
+def test_a_description_that_does_not_fit_is_refused(folder, section, key, value):
+    described = yaml.safe_load((folder / "model.yaml").read_text())
+    described[section][key] = value
+    (folder / "model.yaml").write_text(yaml.safe_dump(described))
+    with pytest.raises(myna.ModelError, match="damaged"):
+        load(folder)
+
+
+def test_a_unit_out_of_range_is_refused(folder):
+    arrays = dict(np.load(folder / "units.npz"))
+    arrays["units"][1, 5, 5] = 30000
+    np.savez(folder / "units.npz", **arrays)
+    with pytest.raises(myna.ModelError, match="out of range"):
+        load(folder)
+
+
+def test_a_later_format_is_named(folder):
+    (folder / "model.yaml").write_text("format: 99")
+    with pytest.raises(myna.ModelError, match="format 99"):
+        load(folder)
+
+
+def test_the_lexicon_finds_every_word_and_no_other(tmp_path):
+    entries = {f"{stem}{ending}": [("A", str(stem)), ("B",)] for stem in range(1500) for ending in ("", "'s")}
+    write_lexicon(tmp_path / "lexicon.zip", entries)
+    assert look_up(tmp_path / "lexicon.zip", [*entries, "", "!", "7x", "zzz"]) == entries
