@@ -9,5 +9,13 @@ INTERPRETER = ["ai-edge-litert>=2.1", "numpy>=1.26"] if struct.calcsize("P") == 
 
 setup(
     cffi_modules=["csrc/build_ffi.py:ffi"],
-    install_requires=["cffi>=1.15", "lark>=1.1", "pyyaml>=6", "soundfile>=0.12", "soxr>=0.3", *INTERPRETER],
+    install_requires=[
+        "cffi>=1.15",
+        "lark>=1.1",
+        "microdot>=2.7",
+        "pyyaml>=6",
+        "soundfile>=0.12",
+        "soxr>=0.3",
+        *INTERPRETER,
+    ],
 )

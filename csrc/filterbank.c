@@ -10,7 +10,6 @@ enum {
     EMPHASIS_Q14 = 15892, /* 0.97 */
     LOWEST_HZ = 60,
     HIGHEST_HZ = 7600,
-    MANTISSA_BITS = 10,
     BATCH_SAMPLES = (LANES - 1) * MYNA_HOP_SAMPLES + MYNA_WINDOW_SAMPLES,
 };
 
@@ -18,7 +17,7 @@ struct myna_filterbank {
     mel_batch batch;
     mel_tables tables;
     const myna_kernels *kernels;
-    int16_t mantissa_log2_q8[1 << MANTISSA_BITS];
+    log2_table logs;
     int32_t held_samples;
     int32_t last_sample;
     int started;
@@ -57,9 +56,7 @@ myna_filterbank *myna_filterbank_create(myna_simd simd) {
     memset(bank, 0, sizeof *bank);
     bank->kernels = kernels;
     fill_tables(&bank->tables);
-    for (int i = 0; i < 1 << MANTISSA_BITS; i++) {
-        bank->mantissa_log2_q8[i] = (int16_t)lround(256 * log2(1 + (i + 0.5) / (1 << MANTISSA_BITS)));
-    }
+    fill_log2_table(&bank->logs);
     return bank;
 }
 
@@ -85,12 +82,9 @@ static void emphasise(myna_filterbank *bank, const int16_t *pcm, int32_t samples
 }
 
 static void take_logarithms(const myna_filterbank *bank, int lane, int16_t *log_mel_q8) {
-    int32_t exponent = 63 - 30 + 2 * bank->batch.shift[lane];
+    const int32_t exponent_q8 = (2 * bank->batch.shift[lane] - 30) * 256;
     for (int band = 0; band < MYNA_BANDS; band++) {
-        uint64_t power = (uint64_t)bank->batch.power_q30[band][lane] | 1;
-        int zeros = __builtin_clzll(power);
-        uint64_t mantissa = power << zeros << 1 >> (64 - MANTISSA_BITS);
-        log_mel_q8[band] = (int16_t)max32(0, (exponent - zeros) * 256 + bank->mantissa_log2_q8[mantissa]);
+        log_mel_q8[band] = (int16_t)max32(0, exponent_q8 + log2_q8(&bank->logs, bank->batch.power_q30[band][lane]));
     }
 }
 

@@ -60,7 +60,8 @@ void myna_history_commit(myna_search *search) {
         token *tokens = tokens_at(search, &search->now, i);
         for (int32_t k = 0; k < state->token_count; k++) {
             if (!tokens[k].label) continue;
-            search->records[search->record_count] = (record){pending_span(search, &tokens[k], state), tokens[k].record, 0};
+            search->records[search->record_count] =
+                (record){pending_span(search, &tokens[k], state), tokens[k].record, 0};
             tokens[k].record = search->record_count++;
             tokens[k].label = 0;
         }

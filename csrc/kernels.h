@@ -1,4 +1,4 @@
-/* The kernels that exist once for each instruction set. They work on eight frames at a time, one in each lane. */
+/* The kernels that exist once for each instruction set. */
 #ifndef MYNA_KERNELS_H
 #define MYNA_KERNELS_H
 #include "myna.h"
@@ -11,6 +11,7 @@
 
 enum {
     LANES = 8,
+    DOT_BLOCK = 16,
     FFT_POINTS = 512,
     FFT_BINS = FFT_POINTS / 2,
     /* Hops that the windows of eight successive frames touch. */
@@ -29,13 +30,16 @@ typedef struct {
 typedef struct {
     /* Stored hop by hop in columns, so that the same sample of eight successive frames is contiguous. */
     int32_t emphasised_q14[MYNA_HOP_SAMPLES][BATCH_HOPS];
-    int32_t fft[FFT_POINTS][LANES]; /* scratch: real and imaginary rows alternate */
-    int32_t shift[LANES];           /* out: bits by which each frame was scaled down */
+    int32_t fft[FFT_POINTS][LANES];       /* scratch: real and imaginary rows alternate */
+    int32_t shift[LANES];                 /* out: bits by which each frame was scaled down */
     int64_t power_q30[MYNA_BANDS][LANES]; /* out */
 } mel_batch;
 
 typedef struct {
+    /* Works on eight frames at a time, one in each lane. */
     void (*mel_power)(const mel_tables *tables, mel_batch *batch);
+    /* count is a multiple of DOT_BLOCK, and the products' magnitudes must sum to less than 2^31. */
+    int32_t (*dot)(const int16_t *a, const int16_t *b, int32_t count);
 } myna_kernels;
 
 extern const myna_kernels myna_kernels_plain, myna_kernels_avx2, myna_kernels_neon;

@@ -7,7 +7,9 @@
 #define KERNEL static inline __attribute__((target("avx2")))
 
 typedef __m256i lanes;
-typedef struct { __m256i even, odd; } wide_lanes;
+typedef struct {
+    __m256i even, odd;
+} wide_lanes;
 
 KERNEL lanes splat(int32_t value) { return _mm256_set1_epi32(value); }
 KERNEL lanes load(const int32_t *from) { return _mm256_loadu_si256((const __m256i *)from); }
@@ -37,7 +39,19 @@ KERNEL wide_lanes add_product(wide_lanes sum, lanes a, lanes b) {
                         _mm256_add_epi64(sum.odd, _mm256_mul_epi32(odd_lanes(a), odd_lanes(b)))};
 }
 
+KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
+    lanes sums = splat(0);
+    for (int32_t i = 0; i < count; i += DOT_BLOCK) {
+        __m256i first = _mm256_loadu_si256((const __m256i *)(a + i)),
+                second = _mm256_loadu_si256((const __m256i *)(b + i));
+        sums = add(sums, _mm256_madd_epi16(first, second));
+    }
+    __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4E));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_avx2 = {mel_power};
+const myna_kernels myna_kernels_avx2 = {mel_power, dot};
 #endif

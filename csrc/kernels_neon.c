@@ -10,8 +10,12 @@
 
 #define KERNEL static inline
 
-typedef struct { int32x4_t low, high; } lanes;
-typedef struct { int64x2_t a, b, c, d; } wide_lanes;
+typedef struct {
+    int32x4_t low, high;
+} lanes;
+typedef struct {
+    int64x2_t a, b, c, d;
+} wide_lanes;
 
 KERNEL lanes splat(int32_t value) { return (lanes){vdupq_n_s32(value), vdupq_n_s32(value)}; }
 KERNEL lanes load(const int32_t *from) { return (lanes){vld1q_s32(from), vld1q_s32(from + 4)}; }
@@ -47,7 +51,19 @@ KERNEL wide_lanes add_product(wide_lanes sum, lanes a, lanes b) {
                         vmlal_s32(sum.d, vget_high_s32(a.high), vget_high_s32(b.high))};
 }
 
+KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
+    lanes sums = splat(0);
+    for (int32_t i = 0; i < count; i += 8) {
+        int16x8_t first = vld1q_s16(a + i), second = vld1q_s16(b + i);
+        sums.low = vmlal_s16(sums.low, vget_low_s16(first), vget_low_s16(second));
+        sums.high = vmlal_s16(sums.high, vget_high_s16(first), vget_high_s16(second));
+    }
+    int32x4_t four = vaddq_s32(sums.low, sums.high);
+    int32x2_t two = vadd_s32(vget_low_s32(four), vget_high_s32(four));
+    return vget_lane_s32(vpadd_s32(two, two), 0);
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_neon = {mel_power};
+const myna_kernels myna_kernels_neon = {mel_power, dot};
 #endif

@@ -34,6 +34,12 @@ KERNEL wide_lanes add_product(wide_lanes sum, lanes a, lanes b) {
     return sum;
 }
 
+KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
+    int32_t sum = 0;
+    for (int32_t i = 0; i < count; i++) sum += a[i] * b[i];
+    return sum;
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_plain = {mel_power};
+const myna_kernels myna_kernels_plain = {mel_power, dot};

@@ -42,7 +42,7 @@ const myna_utterance *myna_listener_utterance(const myna_listener *listener) { r
  * speech, and "speech" at the floor after a pause is the room, which would otherwise hold an utterance open. */
 static void judge_frame(myna_listener *listener, int32_t above_floor_q8) {
     myna_utterance *utterance = &listener->utterance;
-    if (best_state_flags(listener->free_path) & MYNA_STATE_PAUSE) {
+    if (best_state(listener->free_path)->flags & MYNA_STATE_PAUSE) {
         listener->pause_halves += above_floor_q8 > listener->config.loud_q8 ? HALF_FRAME : WHOLE_FRAME;
         listener->speech_run_frames = 0;
         return;
@@ -57,7 +57,7 @@ static void judge_frame(myna_listener *listener, int32_t above_floor_q8) {
 
 static int32_t patience_frames(const myna_listener *listener) {
     const myna_endpoint_config *config = &listener->config;
-    const int32_t flags = best_state_flags(listener->grammar);
+    const int32_t flags = best_state(listener->grammar)->flags;
     if (flags & MYNA_STATE_OPENING) return config->stray_pause_frames;
     if (flags & MYNA_STATE_CLOSED) {
         int64_t allowance_q6 = (int64_t)config->well_fitting_cost_q6 * listener->utterance.speech_frames;
@@ -67,7 +67,14 @@ static int32_t patience_frames(const myna_listener *listener) {
     return flags & MYNA_STATE_FINAL ? config->open_pause_frames : config->inner_pause_frames;
 }
 
+static int has_spotted(const myna_listener *listener) {
+    const myna_state *state = best_state(listener->grammar);
+    const int in_gap = (state->flags & MYNA_STATE_PAUSE) || state->unit == MYNA_UNIT_FILLER;
+    return listener->config.spotting && in_gap && (state->flags & MYNA_STATE_CLOSED);
+}
+
 static myna_ending find_ending(const myna_listener *listener) {
+    if (has_spotted(listener)) return MYNA_ENDED_BY_PAUSE;
     if (!listener->speech_run_frames && listener->pause_halves / WHOLE_FRAME >= patience_frames(listener)) {
         return MYNA_ENDED_BY_PAUSE;
     }

@@ -5,7 +5,9 @@
 
 enum { FFT_INPUT_BITS = 21 };
 
-typedef struct { lanes re, im; } complex_lanes;
+typedef struct {
+    lanes re, im;
+} complex_lanes;
 
 KERNEL complex_lanes load_point(const mel_batch *batch, int point) {
     return (complex_lanes){load(batch->fft[2 * point]), load(batch->fft[2 * point + 1])};

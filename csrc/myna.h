@@ -55,6 +55,31 @@ int64_t myna_cepstrum_push(myna_cepstrum *cepstrum, const int16_t *log_mel_q8, i
 /* Writes the delayed frames, returns their number and makes ready for a new stream. */
 int64_t myna_cepstrum_finish(myna_cepstrum *cepstrum, int16_t *mfcc_q6);
 
+/* ---- Pitch, from 60 to 600 Hz, in the same frames as the filterbank's. ---- */
+
+#define MYNA_PITCH_MAX_DELAY_FRAMES 32
+
+typedef enum { MYNA_PITCH_SIFT, MYNA_PITCH_RAPT } myna_pitch_method;
+
+typedef struct {
+    int16_t contour_hz_q5; /* never 0: it runs on through unvoiced frames */
+    int16_t voiced;
+    int16_t strength_q12;   /* normalised correlation at the contour's period */
+    int16_t local_hz_q5;    /* this frame's best guess, with no path search */
+    int16_t low_level_q8;   /* log2 of the mean power below about 1 kHz */
+    int16_t magnitude;      /* mean, of the frame's middle 10 ms */
+    int16_t zero_crossings; /* in the same 10 ms */
+} myna_pitch_frame;
+
+typedef struct myna_pitch myna_pitch;
+
+myna_pitch *myna_pitch_create(myna_pitch_method method, myna_simd simd);
+void myna_pitch_destroy(myna_pitch *pitch);
+/* Returns the frames written, at most samples / MYNA_HOP_SAMPLES + 1. */
+int64_t myna_pitch_push(myna_pitch *pitch, const int16_t *pcm, int64_t samples, myna_pitch_frame *frames);
+/* Writes the delayed frames, returns their number and makes ready for a new stream. */
+int64_t myna_pitch_finish(myna_pitch *pitch, myna_pitch_frame *frames);
+
 /* ---- Viterbi beam search. Scores and costs are natural logarithms in Q6; a higher score is better. ---- */
 
 #define MYNA_MAX_SEARCH_FRAMES 16000
@@ -133,13 +158,14 @@ typedef struct {
     int32_t least_speech_frames;  /* fewer are a click, and make no utterance */
     int32_t loud_q8;              /* above the noise floor */
     int32_t faint_q8;
+    int32_t spotting; /* if set, a sentence that cannot go on ends at once, even though other speech follows */
 } myna_endpoint_config;
 
 typedef enum { MYNA_LISTENING, MYNA_ENDED_BY_PAUSE, MYNA_ENDED_BY_CAP } myna_ending;
 
 typedef struct {
-    int64_t first_frame;   /* the frame of the stream at which the searches started */
-    int32_t speech_frames; /* in which the free path was not in silence */
+    int64_t first_frame;                          /* the frame of the stream at which the searches started */
+    int32_t speech_frames;                        /* in which the free path was not in silence */
     int32_t speech_start_frame, speech_end_frame; /* counted from first_frame */
     myna_ending ending;
 } myna_utterance;

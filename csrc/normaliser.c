@@ -1,12 +1,14 @@
 /* Subtracts a running mean that starts from a prior, and tracks the noise floor.
  *
  * Only frames above the floor move the mean, so it is the mean of speech however long the silence before it.
- * The level settles within a syllable. The spectral shape settles slowly, or it would cancel a short word's own vowel. */
+ * The level settles within a syllable. The spectral shape settles slowly, or it would cancel a short word's own vowel.
+ */
 #include <stdlib.h>
 #include <string.h>
 
 #include "fixed.h"
 #include "myna.h"
+#include "noise_floor.h"
 
 enum {
     LEVEL_PRIOR_FRAMES = 10,
@@ -14,9 +16,6 @@ enum {
     SHAPE_PRIOR_FRAMES = 100,
     SHAPE_MEMORY_FRAMES = 500,
     SPEECH_ABOVE_FLOOR_Q8 = 2 * 256, /* 6 dB */
-    MUTED_LEVEL_Q8 = 256,            /* digital silence says nothing about the room */
-    FLOOR_BLOCKS = 8,                /* the floor is the lowest level of the last two seconds */
-    FLOOR_BLOCK_FRAMES = 25,
 };
 
 struct myna_normaliser {
@@ -24,8 +23,7 @@ struct myna_normaliser {
     int32_t level_q16;
     int32_t shape_q16[MYNA_BANDS];
     int32_t speech_frames;
-    int32_t block_floor_q8[FLOOR_BLOCKS];
-    int32_t floor_clock;
+    noise_floor floor;
 };
 
 static int32_t frame_level_q8(const int16_t *log_mel_q8) {
@@ -50,17 +48,8 @@ void myna_normaliser_reset(myna_normaliser *normaliser) {
     for (int band = 0; band < MYNA_BANDS; band++) {
         normaliser->shape_q16[band] = (normaliser->prior_q8[band] - level_q8) * 256;
     }
-    for (int block = 0; block < FLOOR_BLOCKS; block++) normaliser->block_floor_q8[block] = INT16_MAX;
-    normaliser->speech_frames = normaliser->floor_clock = 0;
-}
-
-static int32_t track_floor_q8(myna_normaliser *normaliser, int32_t level_q8) {
-    int32_t *current = &normaliser->block_floor_q8[normaliser->floor_clock / FLOOR_BLOCK_FRAMES];
-    *current = normaliser->floor_clock % FLOOR_BLOCK_FRAMES ? min32(*current, level_q8) : level_q8;
-    normaliser->floor_clock = (normaliser->floor_clock + 1) % (FLOOR_BLOCKS * FLOOR_BLOCK_FRAMES);
-    int32_t floor_q8 = level_q8;
-    for (int block = 0; block < FLOOR_BLOCKS; block++) floor_q8 = min32(floor_q8, normaliser->block_floor_q8[block]);
-    return floor_q8;
+    reset_floor(&normaliser->floor);
+    normaliser->speech_frames = 0;
 }
 
 /* A gap is below 2^17 in Q8 and the shape's rate below 2^10 in Q16, so their product fits. */
@@ -79,7 +68,7 @@ void myna_normaliser_push(myna_normaliser *normaliser, const int16_t *log_mel_q8
                           int16_t *normalised_q8, int16_t *above_floor_q8) {
     for (int64_t frame = 0; frame < frames; frame++, log_mel_q8 += MYNA_BANDS, normalised_q8 += MYNA_BANDS) {
         int32_t level_q8 = frame_level_q8(log_mel_q8);
-        int32_t above_q8 = level_q8 < MUTED_LEVEL_Q8 ? 0 : level_q8 - track_floor_q8(normaliser, level_q8);
+        int32_t above_q8 = level_above_floor_q8(&normaliser->floor, level_q8);
         if (above_q8 > SPEECH_ABOVE_FLOOR_Q8) update_mean(normaliser, log_mel_q8, level_q8);
         above_floor_q8[frame] = (int16_t)above_q8;
         for (int band = 0; band < MYNA_BANDS; band++) {

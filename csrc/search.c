@@ -73,8 +73,9 @@ myna_search *myna_search_create(const myna_graph *graph, const myna_search_confi
 
 void myna_search_destroy(myna_search *search) {
     if (!search) return;
-    void *blocks[] = {search->records,    search->states,      search->arcs,        search->position, search->now.states,
-                      search->now.tokens, search->next.states, search->next.tokens, search};
+    void *blocks[] = {search->records,     search->states,      search->arcs,
+                      search->position,    search->now.states,  search->now.tokens,
+                      search->next.states, search->next.tokens, search};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
@@ -94,7 +95,8 @@ static int32_t crowding_threshold_q6(const myna_search *search, int32_t best_q6)
         if (bin < HISTOGRAM_BINS) counts[bin]++;
     }
     int32_t bins = 1;
-    for (int32_t kept = counts[0]; bins < HISTOGRAM_BINS && (kept += counts[bins]) <= search->config.max_active;) bins++;
+    for (int32_t kept = counts[0]; bins < HISTOGRAM_BINS && (kept += counts[bins]) <= search->config.max_active;)
+        bins++;
     return best_q6 - bins * bin_q6 + 1;
 }
 
@@ -165,7 +167,8 @@ static inline void pass_tokens(myna_search *search, const token *tokens, int32_t
     for (int32_t i = 0; i < count; i++) {
         token moved = {tokens[i].score_q6 + gain_q6, tokens[i].record, tokens[i].words_hash, arc.label};
         if (*held_count && moved.score_q6 + search->config.nbest_beam_q6 < held->score_q6) break;
-        if (arc.label > 0) moved.words_hash = (moved.words_hash ^ moved.words_hash >> 15) * 0x9E3779B1u + (uint32_t)arc.label;
+        if (arc.label > 0)
+            moved.words_hash = (moved.words_hash ^ moved.words_hash >> 15) * 0x9E3779B1u + (uint32_t)arc.label;
         insert_token(held, held_count, search->config.nbest, moved);
     }
 }
@@ -181,7 +184,8 @@ static int32_t filler_score_q6(const myna_search *search, const int16_t *scores_
 void myna_search_step(myna_search *search, const int16_t *scores_q6, int32_t baseline_q6) {
     prune(search);
     myna_history_commit(search);
-    frame_scores frame = {scores_q6, search->uses_filler ? filler_score_q6(search, scores_q6) : 0, baseline_q6, INT32_MIN};
+    frame_scores frame = {scores_q6, search->uses_filler ? filler_score_q6(search, scores_q6) : 0, baseline_q6,
+                          INT32_MIN};
     search->next.count = 0;
     for (int32_t i = 0; i < search->now.count; i++) {
         const active_state from = search->now.states[i];

@@ -54,8 +54,8 @@ static inline int32_t best_score_q6(const myna_search *search) {
     return tokens_at(search, &search->now, search->now.best)->score_q6;
 }
 
-static inline int32_t best_state_flags(const myna_search *search) {
-    return search->states[search->now.states[search->now.best].state].flags;
+static inline const myna_state *best_state(const myna_search *search) {
+    return &search->states[search->now.states[search->now.best].state];
 }
 
 /* The span that a token's pending label closes. */
@@ -63,7 +63,8 @@ static inline myna_span pending_span(const myna_search *search, const token *of,
     return (myna_span){of->label, search->frame - 1, of->score_q6 - in->emission_q6};
 }
 
-/* Takes one frame, with baseline_q6 (within the range of int16) subtracted from its scores. The caller minds max_frames. */
+/* Takes one frame, with baseline_q6 (within the range of int16) subtracted from its scores. The caller minds
+ * max_frames. */
 void myna_search_step(myna_search *search, const int16_t *scores_q6, int32_t baseline_q6);
 
 /* Puts the pending labels of the live tokens on record. Drops the worst states if the records cannot hold them all. */

@@ -3,6 +3,7 @@ import pytest
 import myna
 from helpers import EXAMPLES, ROOT
 from myna.audio import read_audio
+from virtual_microphone import VirtualMicrophone
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +22,20 @@ def recognizer():
 @pytest.fixture(scope="session")
 def order():
     return read_audio(EXAMPLES / "synthesised-order.flac")
+
+
+@pytest.fixture
+def microphone(shared, tmp_path):
+    pytest.importorskip("pyaudio", reason="needs the mic extra")
+    return VirtualMicrophone(shared, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def grader():
+    return myna.ToneGrader()
+
+
+@pytest.fixture(scope="session")
+def beijing(shared):
+    """A test speaker saying bei3 jing1."""
+    return shared / "data/cmn-dspspeech/audio/dsp02/bei3_jing1-04.opus"

@@ -53,6 +53,21 @@ static void stress_front_end(myna_simd simd) {
     free(prior), free(tail);
 }
 
+static void stress_pitch(myna_pitch_method method, myna_simd simd) {
+    myna_pitch *pitch = myna_pitch_create(method, simd);
+    myna_pitch_frame *tail = malloc(MYNA_PITCH_MAX_DELAY_FRAMES * sizeof *tail);
+    for (int round = 0; round < 200; round++) {
+        int32_t samples = below(round % 2 ? 200 : 4000);
+        int16_t *pcm = wild(samples);
+        myna_pitch_frame *frames = malloc((size_t)(samples / MYNA_HOP_SAMPLES + 1) * sizeof *frames);
+        absorb(frames, myna_pitch_push(pitch, pcm, samples, frames) * (int64_t)sizeof *frames);
+        if (!below(8)) absorb(tail, myna_pitch_finish(pitch, tail) * (int64_t)sizeof *tail);
+        free(pcm), free(frames);
+    }
+    myna_pitch_destroy(pitch);
+    free(tail);
+}
+
 enum { UNITS = 5 };
 
 /* One graph in five has a damaged field. */
@@ -103,7 +118,7 @@ static void stress_search(int32_t max_frames) {
     }
     if (grammar && free_path) {
         const int32_t pause = below(2) ? below(20) : INT32_MAX;
-        myna_endpoint_config config = {pause, pause, pause, pause, INT32_MAX, below(6), 1000, 300};
+        myna_endpoint_config config = {pause, pause, pause, pause, INT32_MAX, below(6), 1000, 300, pause == 3};
         myna_listener *listener = myna_listener_create(grammar, free_path, &config);
         for (int32_t done = 0; done < frames;) {
             done += myna_listener_push(listener, scores + done * UNITS, levels + done, frames - done);
@@ -119,6 +134,8 @@ static void stress_search(int32_t max_frames) {
 int main(int argc, char **argv) {
     myna_simd simd = argc > 1 && !strcmp(argv[1], "plain") ? MYNA_SIMD_PLAIN : myna_simd_best();
     stress_front_end(simd);
+    stress_pitch(MYNA_PITCH_SIFT, simd);
+    stress_pitch(MYNA_PITCH_RAPT, simd);
     for (int round = 0; round < 150; round++) stress_search(round % 50 ? 1 + below(150) : MYNA_MAX_SEARCH_FRAMES);
     printf("%s %08x\n", (const char *[]){"plain", "avx2", "neon"}[simd], digest);
     return 0;

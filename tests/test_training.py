@@ -8,7 +8,7 @@ from helpers import manifest_rows
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 import myna  # noqa: E402
-from myna.network import LIVE_STEPS, Scorer  # noqa: E402
+from myna.network import Scorer  # noqa: E402
 from myna_tools import training  # noqa: E402
 from myna_tools.acoustic_network import FRAMES_PER_STEP, OUTPUTS_PER_STEP, AcousticNetwork  # noqa: E402
 from myna_tools.corpus import Utterance, read_corpus  # noqa: E402
@@ -60,7 +60,7 @@ def test_the_streamed_int8_network_follows_the_float_one():
     assert divergence(network, quantised, features) < 0.01
     assert divergence(network, replace(quantised, delay_steps=quantised.delay_steps - 1), features) > 0.05
 
-    scorer, chunk = Scorer(quantised), LIVE_STEPS * FRAMES_PER_STEP
+    scorer, chunk = Scorer(quantised), 6
     live = np.concatenate([block for at in range(0, 1200, chunk) for block in scorer.push(features[at : at + chunk])])
     assert len(live) == (1200 // FRAMES_PER_STEP - quantised.delay_steps) * OUTPUTS_PER_STEP
     assert np.array_equal(live / 64, log_scores(scorer, features)[: len(live)])

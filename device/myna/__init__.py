@@ -4,11 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from myna.errors import AudioError, GrammarError, ModelError, MynaError
+    from myna.errors import AudioError, GrammarError, ModelError, MynaError, PromptError
     from myna.events import NoSpeech, Partial, Rejected, Understood, to_json
     from myna.frontend import mfcc
     from myna.grammar import Grammar
+    from myna.pitch_tracking import pitch
     from myna.recognizer import Recognizer
+    from myna.tones.grader import ToneGrader
 
 __all__ = [
     "AudioError",
@@ -18,14 +20,17 @@ __all__ = [
     "MynaError",
     "NoSpeech",
     "Partial",
+    "PromptError",
     "Recognizer",
     "Rejected",
+    "ToneGrader",
     "Understood",
     "mfcc",
+    "pitch",
     "to_json",
 ]
 
-_MODULES = ("errors", "frontend", "grammar", "events", "recognizer")  # cheapest first
+_MODULES = ("errors", "frontend", "pitch_tracking", "grammar", "events", "recognizer", "tones.grader")  # cheapest first
 
 
 def __getattr__(name: str) -> Any:

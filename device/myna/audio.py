@@ -4,18 +4,21 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-import soundfile
 
 from myna.errors import AudioError
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Floats, Int16s
 
-Source = str | os.PathLike[str]
+if TYPE_CHECKING:
+    import soundfile
+
+Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.04
@@ -34,28 +37,39 @@ def _to_int16(samples: Floats) -> Int16s:
     return np.rint(np.minimum(np.fmax(samples, -1), 32767 / 32768) * 32768).astype(np.int16)
 
 
-def convert(blocks: Iterable[Floats], rate_hz: int) -> Iterator[Int16s]:
+class Converter:
     """Mixes down and resamples blocks that have a column for each channel and a full scale of 1."""
-    mono = (block[:, 0] if block.shape[1] == 1 else sum(block.T) / block.shape[1] for block in blocks)
-    if rate_hz == SAMPLE_RATE_HZ:
-        yield from map(_to_int16, mono)
-        return
-    import soxr
 
-    resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32")
-    for block in mono:
-        yield _to_int16(resampler.resample_chunk(block))
-    yield _to_int16(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+    def __init__(self, rate_hz: int) -> None:
+        if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
+            raise AudioError(f"a sample rate of {rate_hz} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
+        self._resampler = None
+        if rate_hz != SAMPLE_RATE_HZ:
+            import soxr
+
+            # Medium quality keeps aliases below 16 bits, and holds less audio back than high quality does.
+            self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32", quality="MQ")
+
+    def push(self, block: Floats, last: bool = False) -> Int16s:
+        mono = block[:, 0] if block.shape[1] == 1 else block @ np.full(block.shape[1], 1 / block.shape[1], np.float32)
+        return _to_int16(self._resampler.resample_chunk(mono, last) if self._resampler else mono)
+
+    def push_pcm(self, pcm: bytes, channels: int) -> Int16s:
+        """Takes whole frames of interleaved 16-bit samples."""
+        return self.push(np.divide(np.frombuffer(pcm, "<i2"), 32768, dtype=np.float32).reshape(-1, channels))
+
+    def finish(self) -> Int16s:
+        return self.push(np.zeros((0, 1), np.float32), last=True)
 
 
-def _check_whole(sound: soundfile.SoundFile) -> None:
+def _check_whole(sound: "soundfile.SoundFile") -> None:
     log = sound.extra_info
     short = _SHORT_DATA.search(log)
     if (short and int(short[2]) < int(short[1]) < UNKNOWN_LENGTH) or _UNFINISHED_OGG in log:
         raise AudioError(_CUT_OFF)
 
 
-def _blocks(sound: soundfile.SoundFile, dtype: str) -> Iterator[Floats]:
+def _blocks(sound: "soundfile.SoundFile", dtype: str) -> Iterator[Floats]:
     seconds = FILE_CHUNK_SECONDS if sound.seekable() else LIVE_CHUNK_SECONDS
     frames = min(round(seconds * sound.samplerate), MOST_CHUNK_VALUES // sound.channels)
     missing = sound.frames
@@ -69,26 +83,39 @@ def _blocks(sound: soundfile.SoundFile, dtype: str) -> Iterator[Floats]:
 
 
 def _decode(descriptor: int) -> Iterator[Int16s]:
+    import soundfile  # a daemon that only listens saves its memory
+
     status = os.fstat(descriptor)
     if stat.S_ISREG(status.st_mode) and not status.st_size:
         raise AudioError("the file is empty")
     # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
     with soundfile.SoundFile(os.dup(descriptor)) as sound:
-        if not LOWEST_RATE_HZ <= sound.samplerate <= HIGHEST_RATE_HZ:
-            raise AudioError(f"a sample rate of {sound.samplerate} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
         _check_whole(sound)
         if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
             yield from (block[:, 0].view(np.int16) for block in _blocks(sound, "int16"))
         else:
-            yield from convert(_blocks(sound, "float32"), sound.samplerate)
+            converter = Converter(sound.samplerate)
+            yield from map(converter.push, _blocks(sound, "float32"))
+            yield converter.finish()
+
+
+def _open(source: Source) -> AbstractContextManager[BinaryIO]:
+    if not isinstance(source, bytes):
+        return nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb")
+    file = os.fdopen(os.memfd_create("audio"), "w+b")
+    file.write(source)
+    file.seek(0)
+    return file
 
 
 def stream_audio(source: Source) -> Iterator[Int16s]:
     """Reads a file, or standard input for `-`. Raises AudioError."""
+    from soundfile import LibsndfileError
+
     try:
-        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+        with _open(source) as file:
             yield from _decode(file.fileno())
-    except soundfile.LibsndfileError as error:
+    except LibsndfileError as error:
         cause = error.error_string.removeprefix("Error : ").rstrip(".")
         advice = "; FLAC cannot come through a pipe, so name the file" if source == "-" and "flac" in cause else ""
         raise AudioError(f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}){advice}") from error
@@ -96,9 +123,20 @@ def stream_audio(source: Source) -> Iterator[Int16s]:
         raise AudioError(error.strerror or str(error)) from error
 
 
-def read_audio(source: Source) -> Int16s:
+def read_at_most(audio: Source | Int16s, seconds: float) -> Int16s:
+    """All the samples. Longer audio is refused as soon as it is seen to be."""
+    chunks, samples = [np.zeros(0, np.int16)], 0
+    for chunk in [audio] if isinstance(audio, np.ndarray) else stream_audio(audio):
+        chunks.append(chunk)
+        samples += len(chunk)
+        if samples > seconds * SAMPLE_RATE_HZ:
+            raise AudioError(f"the audio is longer than the limit of {seconds} s; cut it into sentences")
+    return chunks[-1] if len(chunks) == 2 else np.concatenate(chunks)
+
+
+def read_audio(path: str | os.PathLike[str]) -> Int16s:
     """A whole file. Here an AudioError names it."""
     try:
-        return np.concatenate([np.zeros(0, np.int16), *stream_audio(source)])
+        return read_at_most(path, np.inf)
     except AudioError as error:
-        raise AudioError(f"{os.fspath(source)}: {error}") from error
+        raise AudioError(f"{os.fspath(path)}: {error}") from error

@@ -13,14 +13,18 @@ from myna.errors import MynaError
 
 
 def _add_shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME_OR_FOLDER", help="default: the shipped one for the grammar's language")
+    parser.add_argument("--model", metavar="NAME_OR_FOLDER", help="default: the shipped one for the language")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
-def _add_recognize(parser: argparse.ArgumentParser) -> None:
+def _add_sources(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="audio file, or - for standard input")
-    parser.add_argument("-g", "--grammar", required=True, help="YAML or JSGF file")
     parser.add_argument("--mic", nargs="?", const="", metavar="DEVICE", help="listen until Ctrl-C; a name or number")
+
+
+def _add_recognize(parser: argparse.ArgumentParser) -> None:
+    _add_sources(parser)
+    parser.add_argument("-g", "--grammar", required=True, help="YAML or JSGF file")
     parser.add_argument("--threshold", type=float, help="reject results with less confidence than this, from 0 to 1")
     parser.add_argument("--nbest", type=int, default=1, metavar="N", help="give up to N sentences for each utterance")
     parser.add_argument("--partials", action="store_true", help="also print the words so far as they are heard")
@@ -40,7 +44,43 @@ def _add_grammar(parser: argparse.ArgumentParser) -> None:
     _add_shared(parser)
 
 
+def _add_tone(parser: argparse.ArgumentParser) -> None:
+    _add_sources(parser)
+    parser.add_argument(
+        "--say", metavar="PINYIN", help='the prompt: "ni3 hao3", "nǐ hǎo", "你好", or "ni hao" ungraded'
+    )
+    parser.add_argument("--manifest", metavar="TSV", help="files and their prompts, in the columns path and pinyin")
+    parser.add_argument("--speaker", metavar="NAME", help="learn this voice's range, and keep it for next time")
+    parser.add_argument("--plot", metavar="PNG", help="draw the pitch over the target shapes")
+    _add_shared(parser)
+
+
+def _add_pitch(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="audio file, or - for standard input")
+    parser.add_argument("--method", choices=["sift", "rapt"], default="sift")
+    parser.add_argument("--plot", metavar="PNG", help="draw the pitch")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def _add_serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-c", "--config", help="YAML file; the flags override it")
+    parser.add_argument("-g", "--grammar", help="YAML or JSGF file")
+    parser.add_argument("--mic", metavar="DEVICE", help="part of a name, a number, or none")
+    parser.add_argument("--port", metavar="N", help="of the API; 0 picks a free one")
+    parser.add_argument("--mode", choices=["always", "push", "wake", "tones"])
+    _add_shared(parser)
+
+
+def _add_doctor(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mic", metavar="DEVICE", default="", help="the microphone to try (default: the system's)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
 COMMANDS = {
+    "serve": ("listen without end, and serve the local API", _add_serve),
+    "doctor": ("check the microphone, the models and the speed of this board", _add_doctor),
+    "tone": ("hear and grade Mandarin tones", _add_tone),
+    "pitch": ("track the pitch of speech", _add_pitch),
     "recognize": ("give the intent and slots of speech", _add_recognize),
     "grammar": ("check or try a grammar without speaking", _add_grammar),
 }
@@ -60,18 +100,23 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 def run_command(program: str, work: Callable[[], int]) -> int:
     """Gives a user's mistakes a message and exit status 2, and lets Ctrl-C and a closed pipe end things quietly."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin for longer than a file takes
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         return work()
     except MynaError as error:
         print(*(f"{program}: {line}" for line in str(error).splitlines()), sep="\n", file=sys.stderr)
         return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
+        return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
+    # Nothing here speaks TLS, and hashlib has its own digests. Keeping OpenSSL out saves a tenth of the memory.
+    for module in ("_hashlib", "ssl"):
+        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     logging.basicConfig(level=logging.INFO, format="myna: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

@@ -20,6 +20,10 @@ class GrammarError(MynaError):
     """Mistakes in a grammar, one a line, each as `file:line: cause`."""
 
 
+class PromptError(MynaError):
+    """A tone prompt that is neither pinyin nor known characters."""
+
+
 class DocumentError(MynaError):
     """A mistake found by code that knows the line but not the file."""
 

@@ -75,9 +75,86 @@ class Partial:
     text: str
 
 
+@dataclass(frozen=True)
+class GradedSyllable:
+    pinyin: str
+    start: float
+    end: float
+    tone: int  # as heard: 1 to 4, or 5 for neutral
+    confidence: float  # that this was the tone said
+    expected: list[int]  # every tone that is right, after sandhi
+    correct: bool | None  # None with no tone to grade against, or when the audio is too unclear
+    hint: str | None
+    contour_hz: list[float]  # at even steps through the syllable's sounding part
+
+
+@dataclass(frozen=True)
+class Tones:
+    status: ClassVar[str] = "ok"
+    syllables: list[GradedSyllable]
+
+
+@dataclass(frozen=True)
+class NotThePrompt:
+    status: ClassVar[str] = "rejected"
+    heard: str  # the best guess, in toneless pinyin
+    reason: str = field(default="not_the_prompt", init=False)
+    syllables: list[GradedSyllable] = field(default_factory=list, init=False)
+
+
+@dataclass(frozen=True)
+class NoTones:
+    status: ClassVar[str] = "no_speech"
+    syllables: list[GradedSyllable] = field(default_factory=list, init=False)
+
+
+@dataclass(frozen=True)
+class Ready:
+    status: ClassVar[str] = "ready"
+    url: str
+    wyoming_port: int | None
+
+
+@dataclass(frozen=True)
+class State:
+    status: ClassVar[str] = "state"
+    mode: str
+    muted: bool
+    grammar: str | None
+    grammars: list[str]
+    prompt: str | None
+
+
+@dataclass(frozen=True)
+class MicrophoneState:
+    status: ClassVar[str] = "microphone"
+    state: str  # opening, open, lost or off
+    message: str
+
+
+@dataclass(frozen=True)
+class Level:
+    status: ClassVar[str] = "level"
+    dbfs: float
+
+
+@dataclass(frozen=True)
+class Listening:
+    status: ClassVar[str] = "listening"
+    trigger: str  # speech, call or wake
+
+
+@dataclass(frozen=True)
+class Cancelled:
+    status: ClassVar[str] = "cancelled"
+    reason: str  # muted, microphone, mode, stopping or error
+
+
 Result = Understood | Rejected
-Event = Result | NoSpeech | Unreadable | Partial
+ToneResult = Tones | NotThePrompt | NoTones
+DaemonEvent = Ready | State | MicrophoneState | Level | Listening | Cancelled
+Event = Result | NoSpeech | Unreadable | Partial | ToneResult | DaemonEvent
 
 
-def to_json(event: Event, file: str | None = None) -> str:
-    return json.dumps({"file": file, "status": event.status, **asdict(event)})
+def to_json(event: Event, file: str | None = None, **tags: int | None) -> str:
+    return json.dumps({"file": file, "status": event.status, **asdict(event), **tags})

@@ -5,7 +5,7 @@ from myna.frontend import FRAME_SECONDS
 from myna.grammar import Grammar
 from myna.hypotheses import Heard, Hypothesis
 
-DEFAULT_THRESHOLD = 0.3
+DEFAULT_THRESHOLD = 0.2
 FIRST_FRAME_SECONDS = 0.01  # a frame's window is centred later than its hop starts
 
 
@@ -15,12 +15,15 @@ def _is_half_sentence(heard: Heard) -> bool:
     return unfinished and bool(heard.leader.words) and heard.leader.score > 0
 
 
-def judge(heard: Heard, grammar: Grammar, threshold: float, nbest: int, duration_seconds: float) -> Result:
+def judge(
+    heard: Heard, grammar: Grammar, threshold: float, nbest: int, duration_seconds: float, offset_seconds: float = 0
+) -> Result:
+    """The stream has lasted `duration_seconds` so far, and `offset_seconds` is added to every time."""
     calibration = grammar.model.calibration
 
     def seconds(frame: int) -> float:
         time = FIRST_FRAME_SECONDS + frame * grammar.model.network.frames_per_output * FRAME_SECONDS
-        return round(min(time, duration_seconds), 2)
+        return round(offset_seconds + min(time, duration_seconds), 2)
 
     def timed(hypothesis: Hypothesis, confidences: list[float]) -> list[TimedWord]:
         pairs = zip(hypothesis.words, confidences, strict=True)

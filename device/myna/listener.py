@@ -11,7 +11,7 @@ from myna.search import Q6, Search, SearchConfig
 
 # See myna_endpoint_config in csrc/myna.h.
 ENDPOINT_SECONDS = {
-    "closed_pause_frames": 0.12,
+    "closed_pause_frames": 0.08,
     "open_pause_frames": 1.2,
     "inner_pause_frames": 2.0,
     "stray_pause_frames": 0.6,
@@ -27,7 +27,13 @@ RIVALS = 4  # sentences that confidence is shared among
 
 class Listener:
     def __init__(
-        self, model: Model, words: WordGraph, pronunciations: Mapping[str, Sequence[Phones]], nbest: int = RIVALS
+        self,
+        model: Model,
+        words: WordGraph,
+        pronunciations: Mapping[str, Sequence[Phones]],
+        nbest: int = RIVALS,
+        endpoint_seconds: Mapping[str, float] = ENDPOINT_SECONDS,
+        spotting: bool = False,
     ) -> None:
         weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
         frame_seconds = FRAME_SECONDS * model.network.frames_per_output
@@ -43,8 +49,9 @@ class Listener:
             self._unit_count,
             SearchConfig(weights["free_beam"], MOST_ACTIVE_FREE_STATES, frames),
         )
-        endpoint = {name: round(seconds / frame_seconds) for name, seconds in ENDPOINT_SECONDS.items()} | {
+        endpoint = {name: round(seconds / frame_seconds) for name, seconds in endpoint_seconds.items()} | {
             "well_fitting_cost_q6": weights["well_fitting_frame_cost"],
+            "spotting": spotting,
             "loud_q8": round(LOUD_DB / DB_PER_Q8),
             "faint_q8": round(FAINT_DB / DB_PER_Q8),
         }
@@ -81,14 +88,15 @@ class Listener:
             if self._utterance.ending != lib.MYNA_LISTENING:
                 yield self._heard()
 
-    def _in_utterance(self) -> bool:
+    @property
+    def in_utterance(self) -> bool:
         enough_speech = self._utterance.speech_frames >= self._endpoint.least_speech_frames
         return bool(enough_speech and self._utterance.ending == lib.MYNA_LISTENING)
 
     def partial(self) -> Hypothesis | None:
-        return self._trace(0) if self._in_utterance() else None
+        return self._trace(0) if self.in_utterance else None
 
     def finish(self) -> Iterator[Heard]:
         """The utterance that the end of the stream cuts off, if there is one."""
-        if self._in_utterance():
+        if self.in_utterance:
             yield self._heard()

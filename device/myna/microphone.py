@@ -1,78 +1,121 @@
 """The microphone, as chunks of 16 kHz mono int16."""
 
+import contextlib
+import fcntl
+import json
 import logging
-import queue
+import os
+import select
+import subprocess
+import sys
+import time
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from myna.audio import LIVE_CHUNK_SECONDS, convert
-from myna.errors import AudioError, MynaError
-from myna.native import Floats, Int16s
+from myna import capture_process
+from myna.audio import Converter
+from myna.errors import AudioError
+from myna.native import Int16s
 
 log = logging.getLogger(__name__)
 
-BACKLOG_SECONDS = 10
-STALL_SECONDS = 3
+RING_BYTES = 1 << 20  # three seconds at 48 kHz in stereo
+MOST_BLOCKS_A_READ = 12
+OPENING_SECONDS = 5.0
+STALL_SECONDS = 1.0
 
 
-def _choose(port_audio: Any, wanted: str | None) -> dict[str, Any]:
-    devices = [port_audio.get_device_info_by_index(index) for index in range(port_audio.get_device_count())]
-    inputs: list[dict[str, Any]] = [device for device in devices if device["maxInputChannels"]]
-    if not inputs:
-        raise AudioError("found no microphone")
-    if not wanted:
-        return dict(port_audio.get_default_input_device_info())
-    exact = [device for device in inputs if wanted in (device["name"], str(device["index"]))]
-    for device in exact or [device for device in inputs if wanted.lower() in device["name"].lower()]:
-        return device
-    listing = ", ".join(f"{device['index']} '{device['name']}'" for device in inputs)
-    raise AudioError(f"no microphone is named '{wanted}'; there are: {listing}")
+class Capture:
+    """One attempt to listen to a device, chosen by number or part of its name. No call blocks."""
+
+    def __init__(self, name: str) -> None:
+        # -P keeps the package's own modules from hiding the standard library's.
+        command = [sys.executable, "-P", capture_process.__file__, name]
+        self._pipe, child_end = os.pipe()
+        with contextlib.suppress(OSError):  # the system's limit may be lower
+            fcntl.fcntl(self._pipe, fcntl.F_SETPIPE_SZ, RING_BYTES)
+        os.set_blocking(self._pipe, False)
+        try:
+            # ALSA fills standard error with complaints about devices that nobody asked for.
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=child_end, stderr=subprocess.DEVNULL, start_new_session=True
+            )
+        except OSError as error:
+            os.close(self._pipe)
+            raise AudioError(f"cannot start the capture process: {error.strerror}") from error
+        finally:
+            os.close(child_end)
+        self._unread = b""
+        self._converter: Converter | None = None
+        self.deadline = time.monotonic() + OPENING_SECONDS  # for the next audio
+        self.devices: list[str] = []
+        self.name, self.rate_hz, self.channels, self._block_bytes = name, 0, 0, 0
+        self.dropped_blocks = 0
+        self.has_backlog = False
+
+    def fileno(self) -> int:
+        return self._pipe
+
+    def _take_report(self) -> None:
+        line, self._unread = self._unread.split(b"\n", 1)
+        try:
+            report = json.loads(line)
+        except ValueError as error:
+            raise AudioError(f"the sound system printed {line[:200]!r}") from error
+        self.devices = report["devices"]
+        if "error" in report:
+            raise AudioError(report["error"])
+        self.name, self.rate_hz, self.channels, frames = report["opened"].values()
+        self._block_bytes = capture_process.DROPS.size + 2 * frames * self.channels
+        self._converter = Converter(self.rate_hz)
+
+    def read(self) -> Int16s:
+        """The audio that has come, which may be none. Raises AudioError once this attempt has failed."""
+        most_bytes = self._block_bytes * MOST_BLOCKS_A_READ or 4096
+        try:
+            arrived = os.read(self._pipe, most_bytes)
+        except BlockingIOError:
+            if time.monotonic() > self.deadline:
+                raise AudioError("the microphone gives no audio; is it unplugged?") from None
+            return np.zeros(0, np.int16)
+        if not arrived:
+            raise AudioError("the sound system crashed; check the ALSA configuration")
+        self._unread += arrived
+        self.has_backlog = len(arrived) == most_bytes
+        if not self._converter and b"\n" in self._unread:
+            self._take_report()
+        if not self._converter or len(self._unread) < self._block_bytes:
+            return np.zeros(0, np.int16)
+        self.deadline = time.monotonic() + STALL_SECONDS
+        starts = range(0, len(self._unread) - self._block_bytes + 1, self._block_bytes)
+        pcm = b"".join(self._unread[at + capture_process.DROPS.size : at + self._block_bytes] for at in starts)
+        [self.dropped_blocks] = capture_process.DROPS.unpack_from(self._unread, starts[-1])
+        self._unread = self._unread[starts[-1] + self._block_bytes :]
+        return self._converter.push_pcm(pcm, self.channels)
+
+    def close(self) -> None:
+        self._process.kill()
+        os.close(self._pipe)
+        with contextlib.suppress(subprocess.TimeoutExpired):  # one stuck in a driver is reaped later
+            self._process.communicate(timeout=0.2)
+
+    def chunks(self) -> Iterator[Int16s]:
+        """Blocks for each chunk, and closes the device at the end."""
+        with contextlib.closing(self):
+            while True:
+                dropped = self.dropped_blocks
+                select.select([self], [], [], max(0, self.deadline - time.monotonic()))
+                if len(samples := self.read()):
+                    yield samples
+                if self.dropped_blocks > dropped:
+                    log.warning("the microphone dropped some audio")
 
 
-def _capture(pyaudio: Any, port_audio: Any, device: dict[str, Any], rate_hz: int) -> Iterator[Floats]:
-    channels = min(device["maxInputChannels"], 2)
-    backlog: queue.Queue[bytes] = queue.Queue(round(BACKLOG_SECONDS / LIVE_CHUNK_SECONDS))
-
-    def on_audio(data: bytes, _frames: int, _times: object, flags: int) -> tuple[None, int]:
-        if flags & pyaudio.paInputOverflow or backlog.full():
-            log.warning("the microphone dropped some audio")
-        if not backlog.full():
-            backlog.put(data)
-        return None, pyaudio.paContinue
-
-    port_audio.open(
-        rate_hz,
-        channels,
-        pyaudio.paInt16,
-        input=True,
-        input_device_index=device["index"],
-        frames_per_buffer=round(rate_hz * LIVE_CHUNK_SECONDS),
-        stream_callback=on_audio,
-    )
-    log.info("listening to '%s' at %d Hz", device["name"], rate_hz)
-    while True:
-        samples = np.frombuffer(backlog.get(timeout=STALL_SECONDS), np.int16)
-        yield np.divide(samples, 32768, dtype=np.float32).reshape(-1, channels)
-
-
-def stream_microphone(name: str | None = None) -> Iterator[Int16s]:
-    """Opens the device, chosen by number or part of its name, at its own rate, since many refuse 16 kHz."""
-    try:
-        import pyaudio
-    except ImportError as error:
-        raise MynaError('the microphone needs PyAudio: install Myna with pip install ".[mic]"') from error
-    port_audio, stalled = pyaudio.PyAudio(), False
-    try:
-        device = _choose(port_audio, name)
-        rate_hz = round(device["defaultSampleRate"])
-        yield from convert(_capture(pyaudio, port_audio, device, rate_hz), rate_hz)
-    except queue.Empty:
-        stalled = True
-        raise AudioError("the microphone stopped giving audio; is it unplugged?") from None
-    except OSError as error:
-        raise AudioError(f"cannot open the microphone: {error}") from error
-    finally:
-        if not stalled:  # PortAudio can hang for ever in closing a stalled stream
-            port_audio.terminate()
+def stream_microphone(name: str = "") -> Iterator[Int16s]:
+    """Raises AudioError."""
+    capture = Capture(name)
+    for count, samples in enumerate(capture.chunks()):
+        if not count:
+            log.info("listening to '%s' at %d Hz", capture.name, capture.rate_hz)
+        yield samples

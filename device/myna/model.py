@@ -61,7 +61,7 @@ def blaming(folder: Path) -> Iterator[None]:
         raise ModelError(f"{folder}: the model is damaged: {cause}") from error
 
 
-def _require(condition: object, cause: str) -> None:
+def require(condition: object, cause: str) -> None:
     if not condition:
         raise ValueError(cause)
 
@@ -82,34 +82,35 @@ class Model:
     weights: SearchWeights
     calibration: Calibration
     number_words: NumberWords
+    guesses_words: bool
 
     def __post_init__(self) -> None:
         network, phone_count = self.network, len(self.phones)
-        _require(self.units.shape == (2, phone_count, phone_count), "the units do not match the phones")
-        _require(network.bias_q6.ndim == 1 and np.abs(network.bias_q6.astype(int)).max() < 16384, "a bad unit bias")
-        _require(0 <= self.units.min() <= self.units.max() < len(network.bias_q6), "a unit is out of range")
-        _require(self.prior_q8.shape == (BANDS,), f"the prior mean must have {BANDS} bands")
-        _require(1 <= network.outputs_per_step <= network.frames_per_step <= 16, "a bad step")
-        _require(network.frames_per_step % network.outputs_per_step == 0, "outputs must divide a step evenly")
-        _require(0 <= network.delay_steps <= 50, "a bad delay")
-        _require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
+        require(self.units.shape == (2, phone_count, phone_count), "the units do not match the phones")
+        require(network.bias_q6.ndim == 1 and np.abs(network.bias_q6.astype(int)).max() < 16384, "a bad unit bias")
+        require(0 <= self.units.min() <= self.units.max() < len(network.bias_q6), "a unit is out of range")
+        require(self.prior_q8.shape == (BANDS,), f"the prior mean must have {BANDS} bands")
+        require(1 <= network.outputs_per_step <= network.frames_per_step <= 16, "a bad step")
+        require(network.frames_per_step % network.outputs_per_step == 0, "outputs must divide a step evenly")
+        require(0 <= network.delay_steps <= 50, "a bad delay")
+        require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
     def look_up(self, words: Iterable[str]) -> dict[str, list[Phones]]:
         numbers = {name: number for number, name in enumerate(self.phones) if number != SILENCE}
         with blaming(self.folder):
             found = look_up(self.folder / LEXICON, words)
-            _require(all(spellings and all(spellings) for spellings in found.values()), "a word has no phones")
+            require(all(spellings and all(spellings) for spellings in found.values()), "a word has no phones")
             return {word: [tuple(numbers[name] for name in each) for each in found[word]] for word in found}
 
     @cached_property
     def _letter_to_sound(self) -> LetterToSound:
         stored = _arrays(self.folder / LETTER_TO_SOUND)
-        _require(0 <= stored["sounds"].min() <= stored["sounds"].max() < len(self.phones), "a phone is out of range")
+        require(0 <= stored["sounds"].min() <= stored["sounds"].max() < len(self.phones), "a phone is out of range")
         return LetterToSound.from_arrays(stored)
 
     def guess(self, words: Iterable[str]) -> dict[str, Phones]:
         with blaming(self.folder):
-            return self._letter_to_sound.guess(words)
+            return self._letter_to_sound.guess(words) if self.guesses_words else {}
 
 
 def language_code(tag: str) -> str:
@@ -136,9 +137,9 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
         described = yaml.load((folder / DESCRIPTION).read_bytes(), YamlLoader)
         if described["format"] != FORMAT:
             raise ModelError(f"{folder}: the model has format {described['format']}, and this Myna reads {FORMAT}")
-        _require(described["features"]["kind"] == "log_mel", "its kind of features is unknown")
+        require(described["features"]["kind"] == "log_mel", "its kind of features is unknown")
         units, flatbuffer = _arrays(folder / UNITS), (folder / NETWORK).read_bytes()
-        _require(zlib.crc32(flatbuffer) == described["network"]["crc32"], f"{NETWORK} fails its checksum")
+        require(zlib.crc32(flatbuffer) == described["network"]["crc32"], f"{NETWORK} fails its checksum")
         steps = {key: int(described["network"][key]) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
         return Model(
             folder,
@@ -150,4 +151,5 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
             SearchWeights(**described["search"]),
             Calibration(**described["confidence"]),
             NumberWords(**described["numbers"]),
+            bool(described["guesses_words"]),
         )

@@ -6,7 +6,6 @@ steps before, and the output in the same place is that memory for the next call.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,7 @@ from myna.native import Int8s, Int16s
 NO_SOUND = -128  # the features before a stream's start and after its end
 LOGIT_SCALE = 1 / 8
 LOGIT_ZERO_POINT = 96
-LIVE_STEPS = 3  # in one call, when audio arrives as it is spoken
-BULK_STEPS = 48
+MOST_STEPS = 192  # in one call
 SETTLING_STEPS = 48  # more than any layer remembers
 
 
@@ -48,49 +46,39 @@ class Network:
         return self.frames_per_step // self.outputs_per_step
 
 
-class _Call:
-    """An interpreter sized for a fixed number of steps."""
-
-    def __init__(self, network: Network, steps: int) -> None:
-        self.frames = steps * network.frames_per_step
-        self._shape = (1, steps, 1, network.frames_per_step * BANDS)
-        self._interpreter = load_interpreter(network.flatbuffer)
-        inputs = self._interpreter.get_input_details()
-        self._inputs = [each["index"] for each in inputs]
-        self._outputs = [each["index"] for each in self._interpreter.get_output_details()]
-        self._interpreter.resize_tensor_input(self._inputs[0], self._shape)
-        self._interpreter.allocate_tensors()
-        self.blank_memory = [np.zeros(each["shape"], np.int8) for each in inputs[1:]]
-
-    def run(self, features: Int8s, memory: list[Int8s]) -> list[Int8s]:
-        for index, value in zip(self._inputs, [features.reshape(self._shape), *memory], strict=True):
-            self._interpreter.set_tensor(index, value)
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index) for index in self._outputs]
-
-
 class Scorer:
     """One stream through a network. The arithmetic is exact, so the scores do not depend on how it is cut up."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._live = _Call(network, LIVE_STEPS)
         self._offset_q6 = (network.bias_q6 - round(64 * LOGIT_SCALE * LOGIT_ZERO_POINT)).astype(np.int16)
-        self._memory = self._live.blank_memory
-        for _ in range(SETTLING_STEPS // LIVE_STEPS):
-            logits, *self._memory = self._live.run(self._no_sound(self._live.frames), self._memory)
-        if logits.dtype != np.int8 or logits.size != LIVE_STEPS * network.outputs_per_step * len(network.bias_q6):
+        self._interpreter = load_interpreter(network.flatbuffer)
+        inputs = self._interpreter.get_input_details()
+        self._inputs = [each["index"] for each in inputs]
+        self._outputs = [each["index"] for each in self._interpreter.get_output_details()]
+        self._sized_for_steps = 0
+        self._memory = [np.zeros(each["shape"], np.int8) for each in inputs[1:]]
+        logits = self._run(self._no_sound(SETTLING_STEPS * network.frames_per_step))
+        if logits.dtype != np.int8 or logits.size != SETTLING_STEPS * network.outputs_per_step * len(network.bias_q6):
             raise ValueError("the network's output does not match the model's units")
         self._settled_memory = self._memory
         self.reset()
 
-    @cached_property
-    def _bulk(self) -> _Call:
-        return _Call(self._network, BULK_STEPS)
-
     @staticmethod
     def _no_sound(frames: int) -> Int8s:
         return np.full((frames, BANDS), NO_SOUND, np.int8)
+
+    def _run(self, features: Int8s) -> Int8s:
+        steps = features.reshape(1, -1, 1, self._network.frames_per_step * BANDS)
+        if steps.shape[1] != self._sized_for_steps:
+            self._interpreter.resize_tensor_input(self._inputs[0], steps.shape)
+            self._interpreter.allocate_tensors()
+            self._sized_for_steps = steps.shape[1]
+        for index, value in zip(self._inputs, [steps, *self._memory], strict=True):
+            self._interpreter.set_tensor(index, value)
+        self._interpreter.invoke()
+        logits, *self._memory = map(self._interpreter.get_tensor, self._outputs)
+        return logits
 
     def reset(self) -> None:
         self._memory = self._settled_memory
@@ -98,13 +86,11 @@ class Scorer:
         self._outputs_to_drop = self._network.delay_steps * self._network.outputs_per_step
 
     def push(self, features: Int8s) -> Iterator[Int16s]:
-        """Yields rows of unit scores in Q6. They lag the features by the network's delay and at most one call."""
-        self._waiting = np.concatenate([self._waiting, features])
-        while len(self._waiting) >= self._live.frames:
-            call = self._bulk if len(self._waiting) >= BULK_STEPS * self._network.frames_per_step else self._live
-            logits, *self._memory = call.run(self._waiting[: call.frames], self._memory)
-            self._waiting = self._waiting[call.frames :]
-            rows = logits.reshape(-1, len(self._offset_q6))
+        """Yields rows of unit scores in Q6. They lag the features by the network's delay and less than a step."""
+        self._waiting, step = np.concatenate([self._waiting, features]), self._network.frames_per_step
+        while frames := min(len(self._waiting) // step, MOST_STEPS) * step:
+            rows = self._run(self._waiting[:frames]).reshape(-1, len(self._offset_q6))
+            self._waiting = self._waiting[frames:]
             scores_q6 = rows[self._outputs_to_drop :].astype(np.int16)
             self._outputs_to_drop -= len(rows) - len(scores_q6)
             scores_q6 *= round(64 * LOGIT_SCALE)
@@ -112,6 +98,6 @@ class Scorer:
             yield scores_q6
 
     def finish(self) -> Iterator[Int16s]:
-        """Yields the scores still owed, and those of at least two steps of silence, in which a last word can end."""
-        frames = (self._network.delay_steps + 2) * self._network.frames_per_step
-        yield from self.push(self._no_sound(frames + -(len(self._waiting) + frames) % self._live.frames))
+        """Yields the scores still owed, and those of two steps of silence, in which a last word can end."""
+        step = self._network.frames_per_step
+        yield from self.push(self._no_sound((self._network.delay_steps + 2) * step + -len(self._waiting) % step))

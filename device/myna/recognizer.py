@@ -8,17 +8,15 @@ import numpy as np
 from myna.audio import Source, stream_audio
 from myna.errors import MynaError
 from myna.events import NoSpeech, Partial, Result
-from myna.frontend import SAMPLE_RATE_HZ, Filterbank
+from myna.frontend import SAMPLE_RATE_HZ
 from myna.grammar import Grammar
-from myna.hearing import Hearing
 from myna.hypotheses import Heard
 from myna.judgement import DEFAULT_THRESHOLD, judge
 from myna.listener import RIVALS, Listener
 from myna.model import Model, blaming
 from myna.native import Int16s
 from myna.search import MAX_NBEST
-
-BLOCK_SAMPLES = 10 * SAMPLE_RATE_HZ  # bounds the memory that one long array takes
+from myna.utterances import UtteranceStream
 
 
 class Recognizer:
@@ -43,47 +41,34 @@ class Recognizer:
             raise MynaError("a Grammar already has its model; give the model to Grammar()")
         self.grammar = grammar if isinstance(grammar, Grammar) else Grammar(grammar, model)
         self.threshold, self._nbest = threshold, nbest
-        self._filterbank = Filterbank()
-        self._hearing = Hearing(self.grammar.model)
         with blaming(self.grammar.model.folder):
-            self._listener = Listener(
+            listener = Listener(
                 self.grammar.model, self.grammar.word_graph, self.grammar.pronunciations, max(nbest, RIVALS)
             )
-        self._samples = 0
+        self._stream = UtteranceStream(self.grammar.model, listener)
 
     def reset(self) -> None:
         """Forgets the stream so far."""
-        self._filterbank.reset()
-        self._hearing.reset()
-        self._listener.reset()
-        self._samples = 0
+        self._stream.reset()
 
     def _judge(self, utterances: Iterable[Heard]) -> list[Result]:
-        seconds = self._samples / SAMPLE_RATE_HZ
-        return [judge(heard, self.grammar, self.threshold, self._nbest, seconds) for heard in utterances]
+        return [
+            judge(heard, self.grammar, self.threshold, self._nbest, self._stream.samples / SAMPLE_RATE_HZ)
+            for heard in utterances
+        ]
 
     def feed(self, samples: Int16s) -> list[Result]:
         """Takes the stream's next 16 kHz mono int16 samples, any number, and returns the utterances that they end."""
-        samples, results = np.asarray(samples), []
-        for start in range(0, len(samples), BLOCK_SAMPLES):
-            block = samples[start : start + BLOCK_SAMPLES]
-            log_mel_q8 = self._filterbank.push(block)
-            self._samples += len(block)
-            for scored in self._hearing.push(log_mel_q8):
-                results += self._judge(self._listener.push(*scored))
-        return results
+        return self._judge(self._stream.feed(samples))
 
     def partial(self) -> Partial | None:
         """The words so far of the utterance in hand, if one has begun."""
-        hypothesis = self._listener.partial()
+        hypothesis = self._stream.listener.partial()
         return Partial(" ".join(hypothesis.texts)) if hypothesis else None
 
     def finish(self) -> list[Result]:
         """Ends the stream, returns its last utterances and makes ready for another."""
-        results = [result for scored in self._hearing.finish() for result in self._judge(self._listener.push(*scored))]
-        results += self._judge(self._listener.finish())
-        self.reset()
-        return results
+        return self._judge(self._stream.finish())
 
     def stream(self, chunks: Iterable[Int16s], partials: bool = False) -> Iterator[Result | NoSpeech | Partial]:
         """Yields the events of a whole new stream as they happen. A stream with no utterance ends with NoSpeech."""

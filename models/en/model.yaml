@@ -50,3 +50,4 @@ numbers:
   one_before_scale: [a]
   joiners: [and]
   minus: [minus, negative]
+guesses_words: true

@@ -1,12 +1,15 @@
 """Reads speech corpora in their own layouts."""
 
-import csv
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from myna.errors import MynaError
+from myna.manifests import read_manifest
 from myna.text import split_words
+
+log = logging.getLogger(__name__)
 
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
 
@@ -18,14 +21,16 @@ class Utterance:
     speaker: str
 
 
-def _read_manifest(manifest: Path) -> Iterator[Utterance]:
-    with manifest.open(encoding="utf-8-sig", newline="") as lines:
-        rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
-        if not {"path", "text"} <= set(rows.fieldnames or ()):
-            raise MynaError(f"{manifest}: the first line must name the tab-separated columns path and text")
-        for row in rows:
-            speaker = row.get("speaker") or row["path"]
-            yield Utterance(str(manifest.parent / row["path"]), tuple(split_words(row["text"])), speaker)
+Transcriber = Callable[[Mapping[str, str]], list[str]]
+
+
+def words_of_text(row: Mapping[str, str]) -> list[str]:
+    return split_words(row["text"])
+
+
+def _read_manifest(manifest: Path, transcribe: Transcriber) -> Iterator[Utterance]:
+    for _, row in read_manifest(manifest, ["path", "text"]):
+        yield Utterance(str(manifest.parent / row["path"]), tuple(transcribe(row)), row.get("speaker") or row["path"])
 
 
 def _read_table(path: Path) -> dict[str, str]:
@@ -49,16 +54,18 @@ def _read_kaldi(folder: Path, root: Path) -> Iterator[Utterance]:
         yield Utterance(str(root / audio), tuple(split_words(texts[name])), f"{root.name}-{speakers[name]}")
 
 
-def read_corpus(source: Path) -> list[Utterance]:
+def read_corpus(source: Path, transcribe: Transcriber = words_of_text) -> list[Utterance]:
     """Takes a TSV manifest, or a folder that holds LibriSpeech chapters or Kaldi data folders."""
     if source.is_file():
-        utterances = list(_read_manifest(source))
+        utterances = list(_read_manifest(source, transcribe))
     else:
         utterances = [each for path in sorted(source.rglob("[!.]*.trans.txt")) for each in _read_librispeech(path)]
         utterances += [each for path in sorted(source.rglob("wav.scp")) for each in _read_kaldi(path.parent, source)]
     if not utterances:
         raise MynaError(f"{source}: found no speech; give a TSV manifest, a LibriSpeech folder or a Kaldi folder")
-    return utterances
+    if wordless := [each.path for each in utterances if not each.words]:
+        log.warning("%s: left out %d recordings with no readable words, such as %s", source, len(wordless), wordless[0])
+    return [each for each in utterances if each.words]
 
 
 def find_audio(source: Path) -> list[Path]:

@@ -57,7 +57,10 @@ def export_network(work: Workspace, episodes: Episodes) -> Network:
 
 def assemble_model(folder: Path, work: Workspace, language: Language, network: Network) -> Model:
     units, prior_q8, numbers = work.load("tying.npz")["units"], work.index["prior_q8"], NumberWords(**language.numbers)
-    return Model(folder, language.code, language.phones, units, prior_q8, network, WEIGHTS, UNCALIBRATED, numbers)
+    guesses = work.has(LETTER_TO_SOUND)
+    return Model(
+        folder, language.code, language.phones, units, prior_q8, network, WEIGHTS, UNCALIBRATED, numbers, guesses
+    )
 
 
 def write_model(model: Model, work: Workspace, language: Language) -> None:
@@ -65,7 +68,8 @@ def write_model(model: Model, work: Workspace, language: Language) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / files.NETWORK).write_bytes(network.flatbuffer)
     np.savez_compressed(folder / files.UNITS, units=model.units, bias_q6=network.bias_q6)
-    np.savez_compressed(folder / files.LETTER_TO_SOUND, allow_pickle=False, **work.load(LETTER_TO_SOUND))
+    if model.guesses_words:
+        np.savez_compressed(folder / files.LETTER_TO_SOUND, allow_pickle=False, **work.load(LETTER_TO_SOUND))
     write_lexicon(folder / files.LEXICON, language.lexicon)
     (folder / "LEXICON-LICENSE.txt").write_text(language.lexicon_licence, encoding="utf-8")
     steps = {key: getattr(network, key) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
@@ -77,6 +81,7 @@ def write_model(model: Model, work: Workspace, language: Language) -> None:
         "network": {**steps, "crc32": zlib.crc32(network.flatbuffer)},
         "search": asdict(model.weights),
         "confidence": asdict(model.calibration),
+        "guesses_words": model.guesses_words,
         "numbers": asdict(model.number_words),
     }
     text = yaml.safe_dump(described, sort_keys=False, default_flow_style=None, allow_unicode=True, width=116)

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
@@ -15,6 +16,7 @@ from myna_tools.corpus import Utterance
 from myna_tools.workspace import Workspace, parallel_map
 
 HELD_OUT_ONE_IN = 20  # speakers, kept for validation and calibration
+LARGE_SHARE = 0.02
 DIRECT_SOUND_SAMPLES = 40
 LONGEST_ECHO_SAMPLES = SAMPLE_RATE_HZ * 6 // 10
 
@@ -31,10 +33,11 @@ def reverberate(samples: Int16s, response: Floats, random: np.random.Generator) 
     return np.rint(heard * min(1, 32000 / (np.abs(heard).max() + 1))).astype(np.int16)
 
 
-def _held_out(utterances: Sequence[Utterance]) -> list[bool]:
-    speakers = sorted({each.speaker for each in utterances}, key=lambda name: zlib.crc32(name.encode()))
-    kept_apart = set(speakers[: max(1, len(speakers) // HELD_OUT_ONE_IN)])
-    return [each.speaker in kept_apart for each in utterances]
+def held_out_speakers(speakers: Sequence[str]) -> set[str]:
+    """From the speaker of each utterance. Those who gave a large share of the speech are picked last."""
+    counts = Counter(speakers)
+    order = sorted(counts, key=lambda name: (counts[name] > len(speakers) * LARGE_SHARE, zlib.crc32(name.encode())))
+    return set(order[: max(1, len(order) // HELD_OUT_ONE_IN)])
 
 
 def extract_features(
@@ -50,6 +53,7 @@ def extract_features(
             in_room = reverberate(samples, responses[random.integers(len(responses))], random)
         return np.stack([log_mel(samples), log_mel(in_room)], axis=1)
 
+    held_out = held_out_speakers([each.speaker for each in utterances])
     lengths, speech_means = [], []
     with (work.folder / "log-mel.int16").open("wb") as store:
         for frames in parallel_map(analyse, range(len(utterances)), "features"):
@@ -63,6 +67,6 @@ def extract_features(
     work.save(
         "features.npz",
         first_frames=np.cumsum([0, *lengths]),
-        held_out=_held_out(utterances),
+        held_out=[each.speaker in held_out for each in utterances],
         prior_q8=np.mean(speech_means, axis=0).astype(np.int16).reshape(BANDS),
     )

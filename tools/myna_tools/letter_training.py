@@ -58,7 +58,7 @@ def _letter_sounds(entries: dict[str, Phones], alphabet: str, phone_count: int) 
     counts = np.full((len(alphabet), phone_count, phone_count), 0.1)
     for letters, phones in tables:
         nearest = np.arange(letters.shape[1]) * phones.shape[1] // letters.shape[1]
-        np.add.at(counts, (letters, phones[:, nearest], SILENCE), 1)
+        np.add.at(counts[..., SILENCE], (letters, phones[:, nearest]), 1)
     counts[:, SILENCE, SILENCE] = counts.sum(axis=(1, 2)) / 8
     for _ in range(4):
         scores = np.log(counts / counts.sum(axis=(1, 2), keepdims=True))

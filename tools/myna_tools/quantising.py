@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from myna.frontend import BANDS
 from myna.native import Floats, Int8s
-from myna.network import LIVE_STEPS, LOGIT_SCALE, LOGIT_ZERO_POINT, NO_SOUND, SETTLING_STEPS, Network, Scorer
+from myna.network import LOGIT_SCALE, LOGIT_ZERO_POINT, NO_SOUND, SETTLING_STEPS, Network, Scorer
 from myna.search import Q6
 from myna_tools.acoustic_network import (
     FRAMES_PER_STEP,
@@ -90,21 +90,21 @@ def _convolve(sample: Floats, weights: Floats, bias: Floats) -> Floats:
 
 
 def quantise(network: AcousticNetwork, sample_features: Int8s) -> Network:
-    """Its unit biases are zero, so its scores are log posteriors."""
+    """Its unit biases are zero, so its scores are log posteriors plus a constant."""
     graph = _Translation()
-    features = graph.writer.input(LIVE_STEPS, FRAMES_PER_STEP * BANDS, Quantisation(INPUT_SCALE, 0))
+    features = graph.writer.input(1, FRAMES_PER_STEP * BANDS, Quantisation(INPUT_SCALE, 0))
     signal = _Signal(features, sample_features.reshape(-1, features.channels) * np.float32(INPUT_SCALE))
     signal = graph.two_layers(graph.remembering(signal, 1), network.stem, network.stem_project, taps=2)
     for block in network.blocks:
         assert isinstance(block, Block)
         signal = graph.block(signal, block)
     (gain, offset), weights = _affine(network.norm), _array(network.output.weight)
-    logits = graph.writer.convolve(
-        signal.activation,
-        (weights * gain)[:, None],
-        _array(network.output.bias) + weights @ offset,
-        Quantisation(LOGIT_SCALE, LOGIT_ZERO_POINT),
+    weights, bias = (weights * gain)[:, None], _array(network.output.bias) + weights @ offset
+    # Adding a constant to all logits changes no result, so it is chosen to put the highest at the top of the range.
+    bias += (127 - LOGIT_ZERO_POINT) * LOGIT_SCALE - np.quantile(
+        _convolve(signal.sample, weights, bias).max(axis=1), 0.999
     )
+    logits = graph.writer.convolve(signal.activation, weights, bias, Quantisation(LOGIT_SCALE, LOGIT_ZERO_POINT))
     delay_steps = sum(ahead for _, ahead in REACHES)
     flatbuffer = graph.writer.finish([logits, *graph.memories])
     return Network(flatbuffer, FRAMES_PER_STEP, OUTPUTS_PER_STEP, delay_steps, np.zeros(network.unit_count, np.int16))

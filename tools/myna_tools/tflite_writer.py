@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from myna.native import Floats
 
-OPERATOR_VERSIONS = {"CONV_2D": 3, "DEPTHWISE_CONV_2D": 3, "ADD": 2, "CONCATENATION": 2, "STRIDED_SLICE": 2}
+OPERATOR_VERSIONS = {
+    "CONV_2D": 3,
+    "DEPTHWISE_CONV_2D": 3,
+    "ADD": 2,
+    "CONCATENATION": 2,
+    "STRIDED_SLICE": 2,
+    "FULLY_CONNECTED": 5,
+}
+ACTIVATIONS = {False: schema.ActivationFunctionType.NONE, True: schema.ActivationFunctionType.RELU}
 
 
 @dataclass(frozen=True)
@@ -107,30 +115,44 @@ class GraphWriter:
         total = self._activation(first.steps, first.channels, quantisation)
         return self._operate("ADD", [first.index, second.index], total, "AddOptions")
 
+    def _weighted(self, source: Activation, kernel: Floats, bias: Floats, axis: int = 0) -> list[int]:
+        """A layer's inputs. Each output channel, along `axis` of the kernel, has a scale of its own."""
+        others = tuple(each for each in range(kernel.ndim) if each != axis)
+        # The lower bound keeps the bias of a nearly dead channel within 32 bits.
+        scales = (np.maximum(np.abs(kernel).max(axis=others, keepdims=True), 1e-4) / 127).astype(np.float32)
+        bias_scales = scales.ravel() * np.float32(source.quantisation.scale)
+        return [
+            source.index,
+            self._constant(np.rint(kernel / scales).astype(np.int8), scales.ravel(), axis),
+            self._constant(np.rint(bias / bias_scales).astype("<i4"), bias_scales),
+        ]
+
+    def dense(
+        self, source: Activation, weights: Floats, bias: Floats, quantisation: Quantisation, relu: bool
+    ) -> Activation:
+        inputs, output = self._weighted(source, weights, bias), self._activation(source.steps, len(bias), quantisation)
+        values = {"keepNumDims": True, "fusedActivationFunction": ACTIVATIONS[relu]}
+        return self._operate("FULLY_CONNECTED", inputs, output, "FullyConnectedOptions", **values)
+
     def convolve(
         self, source: Activation, weights: Floats, bias: Floats, quantisation: Quantisation, relu: bool = False
     ) -> Activation:
         """Over time, unpadded. `weights` is output, tap, input; or output, tap when each channel keeps to itself."""
-        depthwise = weights.ndim == 2
-        # The lower bound keeps the bias of a nearly dead channel within 32 bits.
-        largest = np.maximum(np.abs(weights).reshape(len(weights), -1).max(axis=1), 1e-4)
-        scales = (largest / 127).astype(np.float32)
-        rounded = np.rint(weights.T / scales).astype(np.int8)
-        kernel = rounded[None, :, None, :] if depthwise else rounded.T[:, :, None, :]
-        bias_scales = scales * np.float32(source.quantisation.scale)
-        inputs = [
-            source.index,
-            self._constant(kernel, scales, axis=3 if depthwise else 0),
-            self._constant(np.rint(bias / bias_scales).astype("<i4"), bias_scales),
-        ]
-        output = self._activation(source.steps - weights.shape[1] + 1, len(weights), quantisation)
-        activation = schema.ActivationFunctionType.RELU if relu else schema.ActivationFunctionType.NONE
-        values = {"padding": schema.Padding.VALID, "strideW": 1, "strideH": 1, "fusedActivationFunction": activation}
-        if depthwise:
+        output = self._activation(source.steps - weights.shape[1] + 1, len(bias), quantisation)
+        values = {
+            "padding": schema.Padding.VALID,
+            "strideW": 1,
+            "strideH": 1,
+            "fusedActivationFunction": ACTIVATIONS[relu],
+        }
+        if weights.ndim == 2:
+            inputs = self._weighted(source, weights.T[None, :, None, :], bias, axis=3)
             return self._operate(
                 "DEPTHWISE_CONV_2D", inputs, output, "DepthwiseConv2DOptions", depthMultiplier=1, **values
             )
-        return self._operate("CONV_2D", inputs, output, "Conv2DOptions", **values)
+        return self._operate(
+            "CONV_2D", self._weighted(source, weights[:, :, None, :], bias), output, "Conv2DOptions", **values
+        )
 
     def finish(self, outputs: Sequence[Activation]) -> bytes:
         self._graph.outputs = [each.index for each in outputs]

@@ -73,8 +73,9 @@ def _train_process(rank: int, processes: int, meeting: str, folder: Path, labels
     if work.has(CHECKPOINT):
         saved = torch.load(folder / CHECKPOINT)
         network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
+        if done:
+            optimiser.load_state_dict(saved["optimiser"])
 
     losses = []
     for step in tqdm(range(done + 1, stop + 1), "training", steps, initial=done, disable=rank > 0 or None):

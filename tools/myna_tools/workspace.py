@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from myna.errors import MynaError
 from myna.frontend import BANDS
 from myna.native import Int16s
 from myna_tools.corpus import Utterance
@@ -56,6 +57,14 @@ class Workspace:
 
     def has(self, name: str) -> bool:
         return (self.folder / name).exists()
+
+    def claim(self, stage: str, inputs: object) -> None:
+        """Refuses to go on from a stage that was made from other inputs."""
+        record, text = self.folder / f"{Path(stage).stem}-inputs.json", json.dumps(inputs, default=str)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if self.has(stage) and record.exists() and record.read_text(encoding="utf-8") != text:
+            raise MynaError(f"{self.folder} holds a run on other data or steps; delete it or give another --work")
+        record.write_text(text, encoding="utf-8")
 
     def save(self, name: str, **arrays: Any) -> None:
         with replacing(self.folder / name) as partial:

@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from myna.audio import stream_audio
 from myna.commands import libraries_silenced
 from myna.errors import AudioError, MynaError
-from myna.events import Event, NoSpeech, Partial, Rejected, Understood, Unreadable, to_json
+from myna.events import NoSpeech, Partial, Rejected, Understood, Unreadable, to_json
 from myna.grammar import Meaning
 from myna.judgement import DEFAULT_THRESHOLD
 from myna.native import Int16s
 from myna.recognizer import Recognizer
 
 log = logging.getLogger(__name__)
+
+Outcome = Understood | Rejected | Partial | NoSpeech | Unreadable
 
 REASONS = {
     "no_match": "not in the grammar",
@@ -23,7 +25,7 @@ REASONS = {
 }
 
 
-def _describe(event: Event) -> str:
+def _describe(event: Outcome) -> str:
     match event:
         case Understood():
             line = f'"{event.text}" -> {Meaning(event.intent, event.slots)}, confidence {event.confidence:.2f}'
@@ -57,7 +59,7 @@ def run(arguments: Namespace) -> int:
     if guessed := [guess.word for guess in recognizer.grammar.guesses]:
         log.info("guessed how to say %d of the grammar's words; `myna grammar check` shows them", len(guessed))
 
-    def show(event: Event, file: str | None) -> None:
+    def show(event: Outcome, file: str | None) -> None:
         print(to_json(event, file) if arguments.json else f"{file or 'microphone'}: {_describe(event)}")
 
     status = 0

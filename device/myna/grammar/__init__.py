@@ -2,16 +2,17 @@
 
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from myna.documents import read_text
-from myna.errors import DocumentError, GrammarError, ModelError
+from myna.errors import DocumentError, GrammarError, ModelError, suggestion
 from myna.grammar.automaton import Automaton
-from myna.grammar.expressions import Source
+from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
 from myna.grammar.jsgf_source import parse_jsgf_grammar
 from myna.grammar.meaning import Meaning, meaning_of
 from myna.grammar.pronouncing import pronounce
+from myna.grammar.templates import words_of
 from myna.grammar.yaml_source import parse_yaml_grammar
 from myna.model import Model, language_code, load_model
 from myna.text import split_words
@@ -35,10 +36,21 @@ def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> 
     return loaded
 
 
+def _replace_values(source: Source, name: str, entries: Sequence[tuple[str, SlotValue]]) -> None:
+    """In JSGF the list is a rule."""
+    key = next((each for each in (f"{{{name}}}", f"<{name}>") if each in source.definitions), None)
+    if key is None:
+        raise DocumentError(f"there is no list '{name}'{suggestion(name, (each[1:-1] for each in source.definitions))}")
+    if wordless := [said for said, _ in entries if not split_words(said)]:
+        raise DocumentError(f"the value '{wordless[0]}' of {name} has no words")
+    source.definitions[key] = Choice([Tagged("value", value, words_of(said, 0)) for said, value in entries])
+
+
 class Grammar:
     """A checked grammar, with the model that hears it. Raises GrammarError, which names the file, line and cause.
 
-    It is read from `path`, whose suffix gives the syntax, unless `text` gives its content.
+    It is read from `path`, whose suffix gives the syntax, unless `text` gives its content. `slots` replaces the
+    values of named lists with pairs of plain words and the value that they stand for.
     """
 
     def __init__(
@@ -46,11 +58,14 @@ class Grammar:
         path: str | os.PathLike[str],
         model: Model | str | os.PathLike[str] | None = None,
         text: str | None = None,
+        slots: Mapping[str, Sequence[tuple[str, SlotValue]]] | None = None,
     ) -> None:
         file = os.fspath(path)
         try:
             parse = parse_jsgf_grammar if file.lower().endswith(JSGF_SUFFIXES) else parse_yaml_grammar
             source = parse(read_text(Path(file)) if text is None else text)
+            for name, entries in (slots or {}).items():
+                _replace_values(source, name, entries)
             self.model = _model_for(source, model)
             self._automaton = Automaton(source, self.model.number_words)
             self.word_graph = self._automaton.word_graph()
@@ -64,6 +79,7 @@ class Grammar:
             raise GrammarError(error.located_in(file)) from None
         self.intents = [str(intent.argument) for intent in source.intents]
         self.words = sorted({word for arcs in self.word_graph.arcs for word in arcs})
+        self.lists = {key[1:-1] for key in source.definitions}
         self.unused = sorted(source.definitions.keys() - self._automaton.used_definitions)
 
     def interpret(self, words: Sequence[str]) -> Meaning | None:

@@ -1,0 +1,1 @@
+"""Hears and grades Mandarin tones."""

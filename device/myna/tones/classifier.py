@@ -1,0 +1,67 @@
+"""The part of a model's folder that hears tones. The format is in docs/models.md."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from myna.documents import YamlLoader
+from myna.errors import ModelError
+from myna.lexicon import Pronunciation, look_up
+from myna.model import blaming, load_model, require
+from myna.native import Floats, Int8s
+from myna.network import load_interpreter
+from myna.tones.prompts import PromptReader
+
+FORMAT = 1
+DESCRIPTION = "tones.yaml"
+NETWORK = "tones.tflite"
+READINGS = "readings.zip"
+TONES = 5
+
+
+class ToneNetwork:
+    def __init__(self, flatbuffer: bytes) -> None:
+        self._interpreter = load_interpreter(flatbuffer)
+        self._interpreter.allocate_tensors()
+        [self._input], [self._output] = self._interpreter.get_input_details(), self._interpreter.get_output_details()
+        require(self._output["shape"].prod() == TONES, f"{NETWORK} must have {TONES} outputs")
+
+    def probabilities(self, features: Int8s) -> Floats:
+        """A row for each syllable, with tones 1 to 4 and then neutral."""
+        logits = np.zeros((len(features), TONES), np.float32)
+        for row, syllable in zip(logits, features, strict=True):
+            self._interpreter.set_tensor(self._input["index"], syllable.reshape(self._input["shape"]))
+            self._interpreter.invoke()
+            row[:] = self._interpreter.get_tensor(self._output["index"]).ravel()
+        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) * self._output["quantization"][0])
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+class ToneModel:
+    def __init__(self, name_or_folder: str | os.PathLike[str]) -> None:
+        self.acoustic = load_model(name_or_folder)
+        self.folder: Path = self.acoustic.folder
+        if not (self.folder / DESCRIPTION).is_file():
+            raise ModelError(f"{self.folder}: this model does not hear tones, for it has no {DESCRIPTION}")
+        with blaming(self.folder):
+            described = yaml.load((self.folder / DESCRIPTION).read_bytes(), YamlLoader)
+            if described["format"] != FORMAT:
+                raise ModelError(
+                    f"{self.folder}: tones have format {described['format']}, and this Myna reads {FORMAT}"
+                )
+            flatbuffer = (self.folder / NETWORK).read_bytes()
+            require(zlib.crc32(flatbuffer) == described["crc32"], f"{NETWORK} fails its checksum")
+            self.network = ToneNetwork(flatbuffer)
+            self.worst_prompt_fit = float(described["worst_prompt_fit"])
+            self.worst_syllable_fit = float(described["worst_syllable_fit"])
+            self.common_syllables: list[str] = described["common_syllables"].split()
+            syllables = {*self.common_syllables, *described["rare_syllables"].split()}
+        self.prompts = PromptReader(syllables, self.look_up_readings)
+
+    def look_up_readings(self, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
+        with blaming(self.folder):
+            return look_up(self.folder / READINGS, words)

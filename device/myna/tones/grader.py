@@ -1,0 +1,129 @@
+"""Speech in, the tone of each syllable and its grade out."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from myna.audio import Source, read_at_most
+from myna.events import GradedSyllable, NoTones, NotThePrompt, ToneResult, Tones
+from myna.frontend import FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
+from myna.listener import ENDPOINT_SECONDS, Listener
+from myna.model import blaming
+from myna.native import Floats, Int16s
+from myna.pitch_tracking import pitch
+from myna.recent_audio import RecentAudio
+from myna.tones.classifier import ToneModel
+from myna.tones.features import describe, profile
+from myna.tones.hints import COULD_NOT_HEAR, hint
+from myna.tones.prompts import PromptSyllable
+from myna.tones.sandhi import expected_tones
+from myna.tones.segmenting import LONGEST_SECONDS, Segment, Segmenter
+from myna.tones.tracks import PITCH, STRENGTH, measure_tracks
+from myna.tones.voices import Voice, VoiceStore, default_folder
+from myna.utterances import UtteranceStream
+
+log = logging.getLogger(__name__)
+
+# A tone is marked wrong only when all the right ones together are less likely than this.
+BENEFIT_OF_THE_DOUBT = 0.15
+WEAKEST_PERIODICITY = 0.45  # of a syllable's three clearest points; below it is a whisper or noise
+FIRST_FRAME_SECONDS = 0.01
+# The creak in the middle of a third tone can sound like a short silence.
+PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
+
+
+def _graded(segment: Segment, chances: Floats, points: Floats, clear: bool, expected: list[int]) -> GradedSyllable:
+    tone = int(chances.argmax()) + 1
+    start, end = (round(FIRST_FRAME_SECONDS + FRAME_SECONDS * frame, 2) for frame in (segment.start, segment.end))
+    correct, advice = None, None
+    doubtful = bool(expected) and tone not in expected and sum(chances[t - 1] for t in expected) >= BENEFIT_OF_THE_DOUBT
+    if doubtful or not clear:
+        advice = COULD_NOT_HEAR
+    elif expected:
+        correct = tone in expected
+        nearest = max(expected, key=lambda each: chances[each - 1])
+        advice = None if correct else hint(nearest, points[:, PITCH], end - start)
+    contour_hz = np.round(100 * 2 ** (points[:, PITCH].astype(float) / 12), 1).tolist()
+    confidence = round(float(chances.max()), 3)
+    return GradedSyllable(segment.pinyin, start, end, tone, confidence, expected, correct, advice, contour_hz)
+
+
+class ToneGrader:
+    """Hears Mandarin tones and grades them against a prompt. It belongs to one thread.
+
+    `voices` is the folder where named speakers' ranges are kept.
+    """
+
+    def __init__(self, model: str | os.PathLike[str] = "cmn", voices: str | os.PathLike[str] | None = None) -> None:
+        self.model = ToneModel(model)
+        self.segmenter = Segmenter(self.model.acoustic, self.model.common_syllables)
+        self._voices = voices
+
+    @property
+    def _store(self) -> VoiceStore:
+        return VoiceStore(Path(self._voices or default_folder()))
+
+    def voice_of(self, speaker: str) -> Voice:
+        return self._store.load(speaker)
+
+    def read_prompt(self, say: str) -> list[PromptSyllable]:
+        """Raises PromptError."""
+        return self.model.prompts.read(say)
+
+    def grade(self, audio: Source | Int16s, say: str | None = None, speaker: str | None = None) -> ToneResult:
+        """Judges a file, or 16 kHz mono int16 samples. `say` is the prompt, in pinyin or characters.
+
+        With a `speaker`, the range learned for that name is used and updated. Raises AudioError and PromptError.
+        """
+        prompt = None if say is None else self.read_prompt(say)
+        voice = Voice() if speaker is None else self.voice_of(speaker)
+        samples = read_at_most(audio, LONGEST_SECONDS)
+        log_mel_q8 = log_mel(samples)
+        tracks = measure_tracks(pitch(samples), log_mel_q8)
+        with blaming(self.model.folder):
+            # Only the toneless syllables go this way, so the prompt's tones cannot change what is heard.
+            segments = self._segment(log_mel_q8, tracks, [each.pinyin for each in prompt or ()])
+            if not isinstance(segments, list):
+                return segments
+            starts, ends = np.array([(each.start, each.end) for each in segments]).T
+            profiles = profile(tracks, starts, ends, np.zeros(len(segments), np.intp))
+            chances = self.model.network.probabilities(describe(profiles, np.tile(voice.pitch_range, (len(starts), 1))))
+        periodic = np.sort(profiles.points[..., STRENGTH], axis=1)[:, -3:].mean(axis=1) >= WEAKEST_PERIODICITY
+        clear = periodic & [prompt is None or each.fit >= self.model.worst_syllable_fit for each in segments]
+        if speaker is not None:
+            try:
+                self._store.save(speaker, voice.after_hearing(profiles.points[clear, :, PITCH]))
+            except OSError as error:
+                log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
+        expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
+        return Tones(list(map(_graded, segments, chances, profiles.points, clear.tolist(), expected)))
+
+    def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:
+        scores_q6 = self.segmenter.score(log_mel_q8)
+        aligned = self.segmenter.align(scores_q6, prompt, len(tracks)) if prompt else None
+        if aligned and aligned.fit >= self.model.worst_prompt_fit and self.segmenter.holds_speech(scores_q6):
+            return aligned.segments
+        found = self.segmenter.find(scores_q6, tracks)
+        if not found:
+            return NoTones()
+        return NotThePrompt(" ".join(each.pinyin for each in found)) if prompt else found
+
+    def listener(self, say: str | None) -> Listener:
+        """Finds where each attempt at the prompt ends, by the same rules as for a kiosk's queries."""
+        prompt = None if say is None else [each.pinyin for each in self.read_prompt(say)]
+        return Listener(self.model.acoustic, *self.segmenter.graph_for(prompt), 1, PAUSES)
+
+    def stream(
+        self, chunks: Iterable[Int16s], say: str | None = None, speaker: str | None = None
+    ) -> Iterator[ToneResult]:
+        """Grades each attempt in an endless stream as it ends. Times count from each attempt's own start."""
+        stream, recent = UtteranceStream(self.model.acoustic, self.listener(say)), RecentAudio()
+        for chunk in (each[at : at + SAMPLE_RATE_HZ] for each in chunks for at in range(0, len(each), SAMPLE_RATE_HZ)):
+            recent.add(chunk)
+            for heard in stream.feed(chunk):
+                yield self.grade(recent.around(*stream.speech_samples(heard)), say, speaker)
+        for heard in stream.finish():
+            yield self.grade(recent.around(*stream.speech_samples(heard)), say, speaker)

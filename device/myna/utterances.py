@@ -1,0 +1,46 @@
+"""Streams samples through every stage up to the end of each utterance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from myna.frontend import HOP_SAMPLES, SAMPLE_RATE_HZ, Filterbank
+from myna.hearing import Hearing
+from myna.hypotheses import Heard
+from myna.listener import Listener
+from myna.model import Model
+from myna.native import Int16s
+
+BLOCK_SAMPLES = 10 * SAMPLE_RATE_HZ  # bounds the memory that one long array takes
+
+
+class UtteranceStream:
+    def __init__(self, model: Model, listener: Listener) -> None:
+        self._filterbank, self._hearing = Filterbank(), Hearing(model)
+        self.listener = listener
+        self.samples = 0  # so far
+        self.samples_per_output = HOP_SAMPLES * model.network.frames_per_output
+
+    def speech_samples(self, heard: Heard) -> tuple[int, int]:
+        return heard.speech_start * self.samples_per_output, heard.speech_end * self.samples_per_output
+
+    def reset(self) -> None:
+        for stage in (self._filterbank, self._hearing, self.listener):
+            stage.reset()
+        self.samples = 0
+
+    def feed(self, samples: Int16s) -> Iterator[Heard]:
+        samples = np.asarray(samples)
+        for start in range(0, len(samples), BLOCK_SAMPLES):
+            block = samples[start : start + BLOCK_SAMPLES]
+            log_mel_q8 = self._filterbank.push(block)
+            self.samples += len(block)
+            for scored in self._hearing.push(log_mel_q8):
+                yield from self.listener.push(*scored)
+
+    def finish(self) -> Iterator[Heard]:
+        """Once it is exhausted, the stream starts afresh."""
+        for scored in self._hearing.finish():
+            yield from self.listener.push(*scored)
+        yield from self.listener.finish()
+        self.reset()

@@ -1,0 +1,144 @@
+"""Aligns the training speech and measures its tracks, as recorded and in other voices and surroundings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soxr
+
+from myna.audio import read_audio
+from myna.frontend import HOP_SAMPLES, SAMPLE_RATE_HZ, log_mel
+from myna.manifests import read_manifest
+from myna.model import Model
+from myna.native import Floats, Int16s
+from myna.pitch_tracking import pitch
+from myna.tones.classifier import TONES
+from myna.tones.sandhi import expected_tones
+from myna.tones.segmenting import LONGEST_SECONDS, Segmenter
+from myna.tones.tracks import measure_tracks
+from myna_tools.distortion import Random
+from myna_tools.features import held_out_speakers, reverberate
+from myna_tools.pinyin import common_syllables, prompt_reader, row_prompt
+from myna_tools.workspace import parallel_map
+
+MARGIN_FRAMES = 35
+COPIES = 4  # of each recording; the first is as recorded
+MOST_REALIGNED_SECONDS = 2  # longer recordings keep their first alignment in every copy, which saves most of the time
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    speaker: str
+    syllables: list[str]
+    tones: list[list[int]]  # for each syllable, those that it may have been said with
+
+
+def read_recordings(manifest: Path) -> list[Recording]:
+    """Tones come from the column surface_tones, or else from the prompt by the rules of sandhi."""
+    recordings = []
+    for _, row in read_manifest(manifest, ["path", "text"]):
+        prompt, labels = row_prompt(row), row.get("surface_tones", "").split()
+        tones = [[int(label)] for label in labels if label in tuple("12345")] or expected_tones(
+            prompt, prompt_reader().look_up
+        )
+        if prompt and len(tones) == len(prompt) and all(tones):
+            speaker = row.get("speaker") or row["path"]
+            recordings.append(
+                Recording(manifest.parent / row["path"], speaker, [each.pinyin for each in prompt], tones)
+            )
+    return recordings
+
+
+class Surroundings:
+    """Distorts samples, so that the classifier meets the pitch tracker's real mistakes."""
+
+    def __init__(self, noises: Sequence[Path], rooms: Sequence[Path], talkers: Sequence[Path]) -> None:
+        self._noises = [noise for noise in map(read_audio, noises) if np.count_nonzero(noise) > SAMPLE_RATE_HZ]
+        self._rooms = [read_audio(path).astype(np.float32) for path in rooms]
+        self._speech = np.concatenate([each / (each.std() + 1) for each in map(read_audio, talkers)]).astype(np.float32)
+
+    def _noise(self, count: int, random: Random) -> Floats:
+        def stretch(source: Any) -> Floats:
+            return source.take((random.integers(len(source)) + np.arange(count)) % len(source)).astype(np.float32)
+
+        kind = random.random()
+        if kind < 0.5 and self._noises:
+            return stretch(self._noises[random.integers(len(self._noises))])
+        if kind < 0.8:
+            return np.sum([stretch(self._speech) for _ in range(random.integers(4, 10))], axis=0)
+        return random.standard_normal(count, np.float32)
+
+    def distort(self, samples: Int16s, random: Random) -> tuple[Int16s, float]:
+        """Also gives the speed: playing faster raises pitch and formants together, as a smaller speaker has them."""
+        speed = round(float(np.exp(random.uniform(-0.2, 0.2) + (0.2 if random.random() < 0.15 else 0))), 2)
+        if self._rooms and random.random() < 0.3:
+            samples = reverberate(samples, self._rooms[random.integers(len(self._rooms))], random)
+        signal = soxr.resample(samples.astype(np.float32), SAMPLE_RATE_HZ * speed, SAMPLE_RATE_HZ, quality="LQ")
+        if random.random() < 0.25:  # a microphone with little bass
+            taps = np.hanning(random.integers(30, 160)).astype(np.float32)
+            signal -= np.convolve(signal, taps / taps.sum(), "full")[len(taps) // 2 :][: len(signal)]
+        if random.random() < 0.6:
+            noise = self._noise(len(signal), random)
+            signal += noise * (signal.std() / (noise.std() + 1e-3) * 10 ** (-random.uniform(2, 28) / 20))
+        return (signal * (random.uniform(1000, 30000) / (np.abs(signal).max() + 1))).astype(np.int16), speed
+
+
+def measure_corpus(
+    recordings: Sequence[Recording], model: Model, noises: Sequence[Path], rooms: Sequence[Path]
+) -> dict[str, Any]:
+    """`tracks`, and arrays with a row for each syllable of each copy."""
+    surroundings = Surroundings(noises, rooms, [each.path for each in recordings[:: len(recordings) // 150 + 1]])
+    segmenter = cache(lambda: Segmenter(model, common_syllables()))
+
+    def align(log_mel_q8: Int16s, syllables: list[str]) -> Floats | None:
+        """Rows of start, end, the syllable's fit and the whole's."""
+        aligned = segmenter().align(segmenter().score(log_mel_q8), syllables, len(log_mel_q8))
+        if aligned is None:
+            return None
+        return np.array([(each.start, each.end, each.fit, aligned.fit) for each in aligned.segments])
+
+    def measure(number: int) -> list[tuple[Floats, Floats]]:
+        recording, random = recordings[number], np.random.default_rng(number)
+        samples = read_audio(recording.path)[: LONGEST_SECONDS * SAMPLE_RATE_HZ]
+        spans = align(log_mel(samples), recording.syllables)
+        if spans is None:
+            return []
+        first = max(0, int(spans[0, 0]) - MARGIN_FRAMES)
+        samples = samples[first * HOP_SAMPLES : (int(spans[-1, 1]) + MARGIN_FRAMES) * HOP_SAMPLES]
+        spans[:, :2] -= first
+        copies = []
+        for copy in range(COPIES):
+            heard, speed = surroundings.distort(samples, random) if copy else (samples, 1.0)
+            log_mel_q8 = log_mel(heard)
+            moved: Floats = np.divide(spans, [speed, speed, 1, 1])
+            if copy % 2 and len(samples) < MOST_REALIGNED_SECONDS * SAMPLE_RATE_HZ:
+                moved = moved if (again := align(log_mel_q8, recording.syllables)) is None else again
+            moved[:, :2] = np.minimum(np.rint(moved[:, :2]), [len(log_mel_q8) - 1, len(log_mel_q8)])
+            rows = np.column_stack([moved, np.tile([number, copy, speed], (len(moved), 1))])
+            copies.append((measure_tracks(pitch(heard), log_mel_q8), rows))
+        return copies
+
+    copies = [copy for each in parallel_map(measure, range(len(recordings)), "measuring tones") for copy in each]
+    offsets = np.repeat(np.cumsum([0, *(len(tracks) for tracks, _ in copies[:-1])]), [len(rows) for _, rows in copies])
+    start, end, fit, whole_fit, number, copy, speed = np.concatenate([rows for _, rows in copies]).T
+    names, speakers = np.unique([each.speaker for each in recordings], return_inverse=True)
+    allowed = [tones for _, rows in copies for tones in recordings[int(rows[0, 4])].tones]
+    return {
+        "tracks": np.concatenate([tracks for tracks, _ in copies]),
+        "starts": start.astype(np.intp) + offsets,
+        "ends": np.maximum(end, start + 1).astype(np.intp) + offsets,
+        "utterances": np.repeat(np.arange(len(copies)), [len(rows) for _, rows in copies]),
+        "allowed": np.array([[tone in tones for tone in range(1, TONES + 1)] for tones in allowed]),
+        "fits": fit,
+        "whole_fits": whole_fit,
+        "speeds": speed,
+        "distorted": copy > 0,
+        "speakers": speakers[number.astype(np.intp)],
+        "held_out": np.isin(names, list(held_out_speakers([each.speaker for each in recordings])))[
+            speakers[number.astype(np.intp)]
+        ],
+    }
