@@ -1,0 +1,85 @@
+"""Reads and checks the bodies of API calls."""
+
+import json
+import math
+from typing import Any
+
+from microdot import Request
+
+from myna.errors import MynaError, suggestion
+from myna.grammar.expressions import SlotValue
+from myna.service.control import RefusedError
+
+MOST_AUDIO_BYTES = 12_000_000
+MOST_JSON_BYTES = 1_000_000
+BODY_SECONDS = 30
+MOST_SLOT_VALUES = 20_000
+LONGEST_TEXT = 500
+LONGEST_WAIT_SECONDS = 600
+
+
+async def read_body(request: Request, most_bytes: int) -> bytes:
+    connection = request.sock[0]
+    if "Transfer-Encoding" in request.headers or request.content_length < 0:
+        raise RefusedError("send the body with a Content-Length", 411)
+    if request.content_length > most_bytes:
+        raise RefusedError(f"the body is larger than the limit of {most_bytes:,} bytes", 413)
+    if request.headers.get("Expect", "").lower() == "100-continue":
+        await connection.awrite(b"HTTP/1.1 100 Continue\r\n\r\n")
+    connection.allow(most_bytes, BODY_SECONDS)
+    try:
+        return await connection.readexactly(request.content_length)
+    except (OSError, EOFError) as error:
+        raise RefusedError("the body did not arrive whole", 408) from error
+
+
+async def read_json(request: Request) -> Any:
+    try:
+        return json.loads(await read_body(request, MOST_JSON_BYTES) or "{}")
+    except (ValueError, RecursionError) as error:
+        raise MynaError(f"the body is not JSON: {error}") from error
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= LONGEST_TEXT
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e15 and math.isfinite(value)
+
+
+KINDS = {
+    "text": (_is_text, f"text of up to {LONGEST_TEXT} characters"),
+    "flag": (lambda value: isinstance(value, bool), "true or false"),
+    "seconds": (
+        lambda value: _is_number(value) and 0 < value <= LONGEST_WAIT_SECONDS,
+        f"above 0 and up to {LONGEST_WAIT_SECONDS}",
+    ),
+}
+
+
+async def read_fields(request: Request, required: str | None = None, **kinds: str) -> list[Any]:
+    """The values of a JSON object's fields, in the order of `kinds`; None for those left out."""
+    body = await read_json(request)
+    if not isinstance(body, dict) or (required and body.get(required) is None):
+        raise MynaError(f"the body must be a JSON object with: {', '.join(kinds)}")
+    for name, value in body.items():
+        if name not in kinds:
+            raise MynaError(f"there is no field '{name}'{suggestion(name[:100], kinds)}")
+        accepts, wanted = KINDS[kinds[name]]
+        if value is not None and not accepts(value):
+            raise MynaError(f"{name} must be {wanted}")
+    return [body.get(name) for name in kinds]
+
+
+async def read_slot_values(request: Request) -> list[tuple[str, SlotValue]]:
+    """A list of texts, each its own value, or of objects with `say` and `value`."""
+    body = await read_json(request)
+    if not isinstance(body, list) or not 0 < len(body) <= MOST_SLOT_VALUES:
+        raise MynaError(f"the body must be a JSON list of 1 to {MOST_SLOT_VALUES:,} values")
+    entries = [each if isinstance(each, dict) else {"say": each, "value": each} for each in body]
+    for at, entry in enumerate(entries):
+        whole = entry.keys() == {"say", "value"}
+        if not (whole and _is_text(entry["say"]) and (_is_text(entry["value"]) or _is_number(entry["value"]))):
+            raise MynaError(f'item {at} must be text, or like {{"say": "new street", "value": "BHM"}}')
+    return [(entry["say"], entry["value"]) for entry in entries]

@@ -1,0 +1,174 @@
+"""What clients and signals can ask of the daemon. Slow work goes to one other thread, so listening never waits."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from myna.audio import read_at_most
+from myna.errors import MynaError, suggestion
+from myna.events import NoSpeech, Result, State, ToneResult
+from myna.native import Int16s
+from myna.recognizer import Recognizer
+from myna.service.broadcast import Broadcast
+from myna.service.config import MODES, Config
+from myna.service.engine import Engine
+from myna.service.supervisor import MicrophoneSupervisor
+from myna.service.tasks import Practice, Query, Repertoire, SlotLists
+from myna.tones.grader import ToneGrader
+
+log = logging.getLogger(__name__)
+
+MOST_WAITING_JOBS = 4
+LONGEST_POSTED_SECONDS = 60
+NEEDS_RESTART = ("host", "port", "wyoming_host", "wyoming_port")
+
+Outcome = TypeVar("Outcome")
+
+
+class RefusedError(MynaError):
+    """A call that is well formed but cannot be served now."""
+
+    def __init__(self, message: str, http_status: int = 409) -> None:
+        super().__init__(message)
+        self.http_status = http_status
+
+
+class Control:
+    def __init__(self, config: Config) -> None:
+        self.broadcast = Broadcast()
+        self.engine = Engine(Repertoire.build(config), self.broadcast.publish)
+        self.microphone = MicrophoneSupervisor(self.engine, self.broadcast)
+        self._worker = ThreadPoolExecutor(1)
+        self._jobs = 0
+        self._changing = asyncio.Lock()  # each change builds on the one before
+        self._unmuting: asyncio.TimerHandle | None = None
+        # For posted audio. The engine's own belong to the listening thread.
+        self._recognizer: Recognizer | None = None
+        self._grader: ToneGrader | None = None
+
+    @property
+    def config(self) -> Config:
+        return self.engine.repertoire.config
+
+    @property
+    def state(self) -> State:
+        engine, practice = self.engine, self.engine.repertoire.practice
+        grammars = list(engine.repertoire.queries)
+        return State(engine.mode, engine.muted, engine.grammar_name, grammars, practice.say if practice else None)
+
+    @contextmanager
+    def job_slot(self) -> Iterator[None]:
+        """Bounds the slow calls in hand, and so the memory that their bodies take."""
+        if self._jobs >= MOST_WAITING_JOBS:
+            raise RefusedError(f"{MOST_WAITING_JOBS} slow calls are already waiting; try again", 503)
+        self._jobs += 1
+        try:
+            yield
+        finally:
+            self._jobs -= 1
+
+    async def _off_thread(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
+
+    def _changed(self) -> State:
+        self.broadcast.publish(self.state)
+        self.engine.settle()
+        return self.state
+
+    def query(self, name: str | None) -> Query:
+        queries = self.engine.repertoire.queries
+        name = self.engine.grammar_name if name is None else name
+        if name is None:
+            raise RefusedError("no grammar is configured")
+        if name not in queries:
+            raise RefusedError(f"there is no grammar '{name}'{suggestion(name, queries)}", 404)
+        return queries[name]
+
+    def listen(self, seconds: float | None) -> int:
+        self.microphone.catch_up()
+        if self.engine.mode != "tones":
+            self.query(None)
+        if self.engine.muted or self.microphone.state.state != "open":
+            raise RefusedError("the daemon is muted" if self.engine.muted else "there is no microphone")
+        return self.engine.listen(seconds)
+
+    def stop_listening(self) -> None:
+        self.microphone.catch_up()
+        self.engine.stop()
+
+    def mute(self, muted: bool, seconds: float | None = None) -> State:
+        """With `seconds` it ends by itself, so a client that dies while it speaks leaves no deaf kiosk."""
+        self.microphone.catch_up()
+        if self._unmuting:
+            self._unmuting.cancel()
+        if muted and seconds:
+            self._unmuting = asyncio.get_running_loop().call_later(seconds, self.mute, False)
+        if muted != self.engine.muted:
+            self.engine.muted = muted
+            self.engine.interrupt("muted")
+        return self._changed()
+
+    def choose_grammar(self, name: str) -> State:
+        self.microphone.catch_up()
+        self.engine.grammar_name = self.query(name).name
+        return self._changed()
+
+    async def replace_values(self, name: str, slots: SlotLists) -> Query:
+        async with self._changing:
+            self.engine.repertoire.queries[name] = query = await self._off_thread(self.query(name).with_values, slots)
+        self._changed()
+        return query
+
+    async def set_prompt(self, say: str | None, speaker: str | None) -> State:
+        async with self._changing:
+            practice = self.engine.repertoire.practice
+            grader = practice.grader if practice else await self._off_thread(ToneGrader, self.config.tone_model)
+            self.engine.repertoire.practice = await self._off_thread(Practice.build, grader, say, speaker)
+        return self._changed()
+
+    async def set_mode(self, mode: str) -> State:
+        if mode not in MODES:
+            raise MynaError(f"the mode must be one of {', '.join(MODES)}")
+        if mode == "wake" and not self.engine.repertoire.wake:
+            raise RefusedError("no wake_phrase is configured")
+        if mode == "tones" and not self.engine.repertoire.practice:
+            await self.set_prompt(None, None)
+        if mode != self.engine.mode:
+            self.microphone.catch_up()
+            self.engine.mode = mode
+            self.engine.interrupt("mode")
+        return self._changed()
+
+    async def recognize(self, audio: bytes | Int16s, name: str | None = None) -> list[Result | NoSpeech]:
+        grammar, threshold = self.query(name).grammar, self.config.threshold
+
+        def job() -> list[Result | NoSpeech]:
+            samples = read_at_most(audio, LONGEST_POSTED_SECONDS)
+            if not self._recognizer or self._recognizer.grammar is not grammar:
+                self._recognizer = Recognizer(grammar, threshold=threshold)
+            return self._recognizer.recognize(samples)
+
+        return await self._off_thread(job)
+
+    async def grade(self, audio: bytes, say: str | None, speaker: str | None) -> ToneResult:
+        def job() -> ToneResult:
+            grader = self._grader = self._grader or ToneGrader(self.config.tone_model)
+            return grader.grade(audio, say, speaker)
+
+        return await self._off_thread(job)
+
+    async def reload(self, read_config: Callable[[], Config]) -> None:
+        """Changes everything or, after any mistake, nothing."""
+        async with self._changing:
+            old, engine = self.config, self.engine
+            built = await self._off_thread(lambda: Repertoire.build(read_config(), engine.repertoire))
+            if moved := [key for key in NEEDS_RESTART if getattr(old, key) != getattr(built.config, key)]:
+                raise MynaError(f"a change of {' and '.join(moved)} needs a restart")
+            engine.repertoire, self._grader = built, None
+            if engine.grammar_name not in built.queries or list(old.grammars)[:1] != list(built.queries)[:1]:
+                engine.grammar_name = next(iter(built.queries), None)
+        keeps_mode = built.config.mode == old.mode and (engine.mode != "wake" or built.wake)
+        await self.set_mode(engine.mode if keeps_mode else built.config.mode)

@@ -1,0 +1,180 @@
+"""Listens to the microphone's samples in one of four modes. It does no I/O and is called from one thread.
+
+A listen opens with a `listening` event and ends with exactly one closing event: a result, `no_speech` or `cancelled`.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from myna.audio_faults import level_dbfs
+from myna.errors import MynaError
+from myna.events import Cancelled, Event, Level, Listening, NoSpeech, Partial
+from myna.frontend import SAMPLE_RATE_HZ
+from myna.hypotheses import Heard
+from myna.judgement import judge
+from myna.native import Int16s
+from myna.recent_audio import RecentAudio
+from myna.service.tasks import Practice, Query, Repertoire
+from myna.utterances import UtteranceStream
+from myna.wake import WakePhrase
+
+log = logging.getLogger(__name__)
+
+# A new task hears this much again: the network's delay, and a word begun as the button was pressed.
+REPLAY_SAMPLES = SAMPLE_RATE_HZ // 2
+REPORT_SAMPLES = SAMPLE_RATE_HZ // 10  # between levels, and between partial results
+
+Task = Query | Practice | WakePhrase
+
+
+@dataclass
+class _Listen:
+    number: int
+    deadline: int | None  # the sample by which speech must start
+    partial: str = ""
+
+
+class Engine:
+    def __init__(self, repertoire: Repertoire, publish: Callable[[Event, int | None], None]) -> None:
+        self.repertoire = repertoire
+        self.mode = repertoire.config.mode
+        self.grammar_name = next(iter(repertoire.queries), None)
+        self.muted = False
+        self._publish = publish
+        self._recent = RecentAudio()
+        self._streams: dict[bytes, UtteranceStream] = {}  # by the model's network
+        self._task: Task | None = None
+        self._stream: UtteranceStream | None = None
+        self._origin = 0  # the sample at which the stream was started
+        self._listen: _Listen | None = None
+        self._listens = self._reported = 0
+        self.settle()
+
+    @property
+    def seconds(self) -> float:
+        return self._recent.end / SAMPLE_RATE_HZ
+
+    @property
+    def listening(self) -> bool:
+        return self._listen is not None
+
+    @property
+    def in_utterance(self) -> bool:
+        return self._stream is not None and self._stream.listener.in_utterance
+
+    def _wanted_task(self) -> Task | None:
+        if self.muted or (self.mode == "push" and not self._listen):
+            return None
+        if self.mode == "tones":
+            return self.repertoire.practice
+        if self.mode == "wake" and not self._listen:
+            return self.repertoire.wake
+        return self.repertoire.queries.get(self.grammar_name or "")
+
+    def settle(self) -> None:
+        """Takes up whatever has been changed, unless someone is in the middle of a query or an attempt."""
+        task = self._wanted_task()
+        if task is not self._task and (isinstance(self._task, WakePhrase) or not self.in_utterance):
+            self._start(task, self._recent.end - REPLAY_SAMPLES)
+
+    def _start(self, task: Task | None, from_sample: int) -> None:
+        self._task, self._stream = task, None
+        if task is None:
+            return
+        key = task.model.network.flatbuffer
+        # One network is kept for queries and one for tones, so that changing between them costs no loading.
+        stream = self._streams.pop(key, None) or UtteranceStream(task.model, task.listener)
+        self._streams = dict([*list(self._streams.items())[-1:], (key, stream)])
+        self._stream, stream.listener = stream, task.listener
+        stream.reset()
+        replayed = self._recent.between(from_sample, self._recent.end)
+        self._origin = self._recent.end - len(replayed)
+        self._feed(replayed)
+
+    def _open(self, trigger: str, patience_seconds: float | None) -> int:
+        self._listens += 1
+        deadline = None if patience_seconds is None else self._recent.end + round(patience_seconds * SAMPLE_RATE_HZ)
+        self._listen = _Listen(self._listens, deadline)
+        self._publish(Listening(trigger), self._listens)
+        return self._listens
+
+    def _close(self, event: Event) -> None:
+        if self._listen:
+            listen, self._listen = self._listen, None
+            self._publish(event, listen.number)
+
+    def _conclude(self, heard: Heard, stream: UtteranceStream) -> None:
+        task, config = self._task, self.repertoire.config
+        start, end = (self._origin + each for each in stream.speech_samples(heard))
+        if isinstance(task, WakePhrase):
+            if (confidence := task.confidence(heard)) and confidence >= config.wake_threshold:
+                self._recent.forget(self._origin + heard.sentences[0].words[-1].end * stream.samples_per_output)
+                self._open("wake", config.listen_seconds)
+            return
+        if not self._listen:
+            self._open("speech", None)
+        if isinstance(task, Query):
+            seconds = stream.samples / SAMPLE_RATE_HZ, self._origin / SAMPLE_RATE_HZ
+            self._close(judge(heard, task.grammar, config.threshold, 1, *seconds))
+        elif task:
+            try:
+                self._close(task.grader.grade(self._recent.around(start, end), task.say, task.speaker))
+            except MynaError as error:
+                log.error("%s", error)
+                self._close(Cancelled("error"))
+        self._recent.forget(end)
+
+    def _feed(self, samples: Int16s) -> None:
+        if stream := self._stream:
+            for heard in stream.feed(samples):
+                self._conclude(heard, stream)
+                if (task := self._wanted_task()) is not self._task:
+                    self._start(task, self._origin + stream.speech_samples(heard)[1] - REPLAY_SAMPLES)
+                    return
+
+    def _report(self, samples: Int16s) -> None:
+        self._reported = self._recent.end
+        self._publish(Level(level_dbfs(samples)), None)
+        if self._listen and self._stream and isinstance(self._task, Query):
+            hypothesis = self._stream.listener.partial()
+            if hypothesis and (text := " ".join(hypothesis.texts)) not in ("", self._listen.partial):
+                self._listen.partial = text
+                self._publish(Partial(text), self._listen.number)
+
+    def hear(self, samples: Int16s) -> None:
+        """Takes up to two seconds."""
+        self._recent.add(samples)
+        if self.muted:
+            self._recent.forget(self._recent.end)
+            return
+        self._feed(samples)
+        if self.in_utterance and not self._listen and not isinstance(self._task, WakePhrase):
+            self._open("speech", None)
+        if self._listen and not self.in_utterance and self._recent.end >= (self._listen.deadline or 0):
+            self._close(NoSpeech())
+        if self._recent.end - self._reported >= REPORT_SAMPLES:
+            self._report(samples)
+        self.settle()
+
+    def listen(self, patience_seconds: float | None = None) -> int:
+        """Opens a listen, unless one is open, and gives its number."""
+        if self._listen:
+            return self._listen.number
+        number = self._open("call", patience_seconds or self.repertoire.config.listen_seconds)
+        self.settle()
+        return number
+
+    def stop(self) -> None:
+        """Ends the open listen with whatever has been said, as when a button is let go."""
+        if self._listen and (stream := self._stream):
+            for heard in stream.finish():
+                self._conclude(heard, stream)
+        self._close(NoSpeech())
+        self.interrupt("")
+
+    def interrupt(self, reason: str) -> None:
+        """Cancels the open listen, and forgets the audio so far."""
+        self._close(Cancelled(reason))
+        self._recent.forget(self._recent.end)
+        self._start(self._wanted_task(), self._recent.end)

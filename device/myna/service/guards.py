@@ -1,0 +1,51 @@
+"""Decides who may call the API."""
+
+import hmac
+import ipaddress
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from myna.service.config import Config
+from myna.service.control import RefusedError
+
+CALLS_A_SECOND = 50
+BURST_CALLS = 200
+
+
+def _is_loopback(host_header: str) -> bool:
+    with suppress(ValueError):
+        name = urlsplit(f"//{host_header}").hostname or ""
+        return "@" not in host_header and (name == "localhost" or ipaddress.ip_address(name).is_loopback)
+    return False
+
+
+def check_origin(config: Config, headers: Mapping[str, str]) -> None:
+    """Keeps other web pages out. Without a token, Host must be loopback, which defeats DNS rebinding."""
+    host, origin = headers.get("Host", "").lower(), headers.get("Origin")
+    if not config.token and not _is_loopback(host):
+        raise RefusedError("the Host header must be localhost or a loopback address", 403)
+    if origin is not None and origin.lower() not in (f"http://{host}", *config.allowed_origins):
+        raise RefusedError("that page's origin is not in allowed_origins", 403)
+    if origin is None and headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        raise RefusedError("other sites may not embed this", 403)
+
+
+def check_token(config: Config, headers: Mapping[str, str], in_query: str) -> None:
+    """The query is for a browser's EventSource, which cannot set headers."""
+    given = headers.get("Authorization", "").removeprefix("Bearer ") or in_query
+    if config.token and not hmac.compare_digest(given.encode(errors="replace"), config.token.encode()):
+        raise RefusedError("give the token, as in: Authorization: Bearer TOKEN", 401)
+
+
+class RateLimit:
+    def __init__(self) -> None:
+        self._calls_left, self._time = float(BURST_CALLS), time.monotonic()
+
+    def spend(self) -> None:
+        now = time.monotonic()
+        self._calls_left, self._time = min(BURST_CALLS, self._calls_left + (now - self._time) * CALLS_A_SECOND), now
+        if self._calls_left < 1:
+            raise RefusedError(f"more than {CALLS_A_SECOND} calls a second", 429)
+        self._calls_left -= 1

@@ -1,0 +1,32 @@
+"""The daemon's counters, in Prometheus's text format."""
+
+import os
+import time
+from pathlib import Path
+
+from myna.service.control import Control
+
+
+def render_metrics(control: Control) -> str:
+    microphone, broadcast = control.microphone, control.broadcast
+    resident_bytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    by_status = {f'{{status="{status}"}}': count for status, count in sorted(broadcast.counts.items())}
+    families: list[tuple[str, str, float | dict[str, int]]] = [
+        ("myna_events_total", "Events, by status.", by_status),
+        ("myna_audio_seconds_total", "Audio taken from the microphone.", round(control.engine.seconds, 2)),
+        ("myna_microphone_open", "Whether audio is arriving.", int(microphone.state.state == "open")),
+        ("myna_microphone_losses_total", "Times that an open microphone failed.", microphone.losses),
+        ("myna_dropped_blocks_total", "Blocks of 40 ms that came too fast to keep.", microphone.dropped_blocks),
+        ("myna_event_clients", "Clients of the event stream.", len(broadcast.subscriptions)),
+        ("myna_slow_clients_total", "Clients cut off for falling behind.", broadcast.slow_clients),
+        ("process_cpu_seconds_total", "Processor time, without the capture process.", round(time.process_time(), 3)),
+        ("process_resident_memory_bytes", "Memory, without the capture process.", resident_bytes),
+    ]
+    lines = []
+    for name, meaning, values in families:
+        lines += [f"# HELP {name} {meaning}", f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}"]
+        lines += [
+            f"{name}{labels} {value}"
+            for labels, value in (values if isinstance(values, dict) else {"": values}).items()
+        ]
+    return "\n".join([*lines, ""])

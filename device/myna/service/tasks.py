@@ -1,0 +1,93 @@
+"""What the daemon can listen for. Building one is slow and may fail, so it happens away from the audio."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from myna.documents import read_text
+from myna.errors import DocumentError, GrammarError
+from myna.grammar import Grammar
+from myna.grammar.expressions import SlotValue
+from myna.listener import Listener
+from myna.model import Model, blaming, load_model
+from myna.service.config import Config
+from myna.tones.grader import ToneGrader
+from myna.wake import WakePhrase
+
+SlotLists = Mapping[str, Sequence[tuple[str, SlotValue]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A named grammar. It keeps its text, so that new slot values never pick up a half-edited file."""
+
+    name: str
+    path: Path
+    text: str
+    slots: SlotLists
+    grammar: Grammar
+    listener: Listener
+
+    @property
+    def model(self) -> Model:
+        return self.grammar.model
+
+    @staticmethod
+    def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None) -> "Query":
+        grammar = Grammar(path, model, text, slots)
+        with blaming(grammar.model.folder):
+            listener = Listener(grammar.model, grammar.word_graph, grammar.pronunciations)
+        return Query(name, path, text, slots, grammar, listener)
+
+    def with_values(self, slots: SlotLists) -> "Query":
+        return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model)
+
+
+@dataclass(frozen=True, eq=False)
+class Practice:
+    grader: ToneGrader
+    say: str | None
+    speaker: str | None
+    listener: Listener
+
+    @property
+    def model(self) -> Model:
+        return self.grader.model.acoustic
+
+    @staticmethod
+    def build(grader: ToneGrader, say: str | None = None, speaker: str | None = None) -> "Practice":
+        if speaker is not None:
+            grader.voice_of(speaker)  # refuses a bad name now, not at each attempt
+        return Practice(grader, say, speaker, grader.listener(say))
+
+
+@dataclass
+class Repertoire:
+    """All that one configuration provides."""
+
+    config: Config
+    queries: dict[str, Query] = field(default_factory=dict)
+    wake: WakePhrase | None = None
+    practice: Practice | None = None  # made when it is first needed, for it loads another model
+
+    @staticmethod
+    def build(config: Config, earlier: "Repertoire | None" = None) -> "Repertoire":
+        """Slot values and the tone prompt that were set through the API carry over from `earlier`."""
+        built, model = Repertoire(config), load_model(config.model) if config.model else None
+        for name, path in config.grammars.items():
+            try:
+                text = read_text(path)
+            except DocumentError as error:
+                raise GrammarError(error.located_in(str(path))) from None
+            query = Query.build(name, path, text, {}, model)
+            slots = earlier.queries[name].slots if earlier and name in earlier.queries else {}
+            kept = {key: values for key, values in slots.items() if key in query.grammar.lists}
+            built.queries[name] = query.with_values(kept) if kept else query
+        if config.wake_phrase:
+            model = next((each.model for each in built.queries.values()), model) or load_model("en")
+            built.wake = WakePhrase(model, config.wake_phrase, config.wake_pronunciations)
+        if earlier and (old := earlier.practice):
+            built.practice = Practice.build(ToneGrader(config.tone_model), old.say, old.speaker)
+        elif config.mode == "tones":
+            built.practice = Practice.build(ToneGrader(config.tone_model))
+        return built

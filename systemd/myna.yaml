@@ -1,0 +1,44 @@
+# Settings of `myna serve`. The values shown behind a # are defaults or examples.
+# `sudo systemctl reload myna` takes up changes here and in the grammars; addresses and ports need a restart.
+# Paths are relative to this file.
+
+# Part of the microphone's name, as `myna doctor` lists it. Left out, it is the system's default, which for a service
+# is often not the one you mean. `none` serves posted audio only.
+# microphone: USB
+
+# always: listen all the time.        push: listen after each call to /listen.
+# wake: listen after the wake phrase. tones: grade Mandarin tones.
+mode: always
+
+# The first is in use at the start; the API chooses among them. `grammar: FILE` is short for one named default.
+grammars:
+  tickets: tickets.yaml
+
+# A shipped model's name or a model's folder. Left out, each grammar's language picks a shipped one.
+# model: en
+# tone_model: cmn
+
+# Results with less confidence are rejected.
+# threshold: 0.2
+
+# How long a listen waits for speech to start, after a call or the wake phrase.
+# listen_seconds: 8
+
+# Three syllables or more work best. A higher threshold gives fewer false wakes and more misses.
+# wake_phrase: hey myna
+# wake_pronunciations: {myna: M AY N AH}
+# wake_threshold: 0.7
+
+# The API. Any address but loopback needs a token, and under systemd an IPAddressAllow line (docs/service.md).
+# host: 127.0.0.1
+# port: 8573
+# token: the-output-of-openssl-rand-hex-16
+
+# Web pages served from elsewhere that may call the API.
+# allowed_origins: ["http://localhost:3000"]
+
+# Speech to text for Home Assistant. It is off until it has a port. The protocol has no password, so only the listed
+# addresses or networks may connect.
+# wyoming_host: 127.0.0.1
+# wyoming_port: 10300
+# wyoming_allowed: [127.0.0.1]
