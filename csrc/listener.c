@@ -40,7 +40,7 @@ const myna_utterance *myna_listener_utterance(const myna_listener *listener) { r
 
 /* The free path says whether this is speech; the noise floor says how far to believe it. Silence that is loud may hide
  * speech, and "speech" at the floor after a pause is the room, which would otherwise hold an utterance open. */
-static void judge_frame(myna_listener *listener, int32_t above_floor_q8) {
+static void judge_frame(myna_listener *listener, int32_t above_floor_q8, int32_t above_silence_q6) {
     myna_utterance *utterance = &listener->utterance;
     if (best_state(listener->free_path)->flags & MYNA_STATE_PAUSE) {
         listener->pause_halves += above_floor_q8 > listener->config.loud_q8 ? HALF_FRAME : WHOLE_FRAME;
@@ -48,6 +48,7 @@ static void judge_frame(myna_listener *listener, int32_t above_floor_q8) {
         return;
     }
     if (!utterance->speech_frames++) utterance->speech_start_frame = listener->free_path->frame - 1;
+    utterance->above_silence_q6 += above_silence_q6;
     utterance->speech_end_frame = listener->free_path->frame;
     if (++listener->speech_run_frames >= listener->config.least_speech_frames ||
         above_floor_q8 > listener->config.faint_q8) {
@@ -88,8 +89,9 @@ int32_t myna_listener_push(myna_listener *listener, const int16_t *scores_q6, co
         if (utterance->ending != MYNA_LISTENING) start_at(listener, utterance->first_frame + listener->grammar->frame);
         int32_t free_before_q6 = best_score_q6(listener->free_path);
         myna_search_step(listener->free_path, scores_q6, 0);
-        myna_search_step(listener->grammar, scores_q6, saturate16(best_score_q6(listener->free_path) - free_before_q6));
-        judge_frame(listener, above_floor_q8[taken++]);
+        const int32_t free_q6 = saturate16(best_score_q6(listener->free_path) - free_before_q6);
+        myna_search_step(listener->grammar, scores_q6, free_q6);
+        judge_frame(listener, above_floor_q8[taken++], free_q6 - scores_q6[0]);
         myna_ending ending = find_ending(listener);
         if (ending == MYNA_LISTENING) continue;
         if (utterance->speech_frames >= listener->config.least_speech_frames) {

@@ -167,6 +167,7 @@ typedef struct {
     int64_t first_frame;                          /* the frame of the stream at which the searches started */
     int32_t speech_frames;                        /* in which the free path was not in silence */
     int32_t speech_start_frame, speech_end_frame; /* counted from first_frame */
+    int32_t above_silence_q6; /* the free path's lead over unit 0, summed over the frames of speech */
     myna_ending ending;
 } myna_utterance;
 

@@ -51,6 +51,7 @@ typedef struct {
     noise_floor floor;
     int32_t floor_q8, peak_q8;
     int32_t usual_octave_q16, range_frames; /* the speaker's mean period, and how many frames it rests on */
+    int32_t range_level_q8;                 /* the peak of those frames */
     int64_t frames_in, frames_out;
 } pitch_voicing;
 

@@ -22,7 +22,7 @@ enum {
     WINDOW_GROWTH_Q4 = 5, /* for each sample of lag */
     LPC_DAMPING_Q12 = 3000,
     LPC_NOISE_SHIFT = 5,
-    OCTAVE_BIAS_Q12 = 160, /* for each octave down */
+    OCTAVE_BIAS_Q12 = 400, /* for each octave down */
     WEAKEST_PEAK_Q12 = 400,
     PLAIN_SHARE_Q4 = 10,
 };

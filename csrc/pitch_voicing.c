@@ -9,10 +9,12 @@ enum {
     SMOOTHING_FRAMES = 4,
     RANGE_MEMORY_FRAMES = 100,
     RANGE_SETTLING_FRAMES = 20,
+    NEW_SPEAKER_Q8 = 400,
+    BIAS_REFUND_Q4 = 12,
     CLEAR_VOICE_Q12 = 2900,
     /* Levels are log2 of power, so 256 is 3 dB. A cost is correlation for each such step, crossing or octave. */
     NEAR_PEAK_Q8 = 700,
-    THRESHOLD_Q12 = 1100,
+    THRESHOLD_Q12 = 1200,
     PEAK_FALL_Q8 = 2, /* each frame */
     QUIET_FROM_Q8 = 100,
     QUIET_COST_Q12 = 300,
@@ -39,11 +41,14 @@ void myna_pitch_voicing_take(pitch_voicing *voicing, const pitch_evidence *evide
     for (int back = 1; back <= SMOOTHING_FRAMES; back++)
         recent_q8 = max32(recent_q8, level_q8(voicing, voicing->frames_in - back));
     voicing->floor_q8 = recent_q8 - level_above_floor_q8(&voicing->floor, recent_q8);
+    /* A voice much louder than the one whose range was learned is another speaker's. */
+    if (evidence->measures.low_level_q8 > voicing->range_level_q8 + NEW_SPEAKER_Q8) voicing->range_frames = 0;
     voicing->peak_q8 = max32(evidence->measures.low_level_q8, voicing->peak_q8 - PEAK_FALL_Q8);
 
     const int near_peak = evidence->measures.low_level_q8 > voicing->peak_q8 - NEAR_PEAK_Q8;
     const int above_floor = evidence->measures.low_level_q8 > voicing->floor_q8 + NEAR_FLOOR_Q8;
     if (evidence->count && evidence->candidates[0].strength_q12 > CLEAR_VOICE_Q12 && near_peak && above_floor) {
+        voicing->range_level_q8 = voicing->range_frames ? max32(voicing->range_level_q8, voicing->peak_q8) : voicing->peak_q8;
         voicing->range_frames = min32(voicing->range_frames + 1, RANGE_MEMORY_FRAMES);
         voicing->usual_octave_q16 +=
             (evidence->candidates[0].octave_q8 * 256 - voicing->usual_octave_q16) / voicing->range_frames;
@@ -66,6 +71,9 @@ const pitch_evidence *myna_pitch_voicing_weigh(pitch_voicing *voicing) {
     const int64_t frame = voicing->frames_out++;
     pitch_evidence *evidence = &voicing->frames[frame % PITCH_RING_FRAMES];
     evidence->unvoiced_merit_q12 = unvoiced_merit_q12(voicing, frame, evidence->measures.zero_crossings);
+    /* The bias against long periods is for choosing among candidates. In full it would unvoice low speakers. */
+    const int32_t bias_q12 = evidence->count ? evidence->candidates->strength_q12 - evidence->candidates->merit_q12 : 0;
+    evidence->unvoiced_merit_q12 -= bias_q12 * BIAS_REFUND_Q4 / 16;
     const int32_t cost_q12 =
         OUT_OF_RANGE_COST_Q12 * min32(voicing->range_frames, RANGE_SETTLING_FRAMES) / RANGE_SETTLING_FRAMES;
     for (pitch_candidate *each = evidence->candidates; each < evidence->candidates + evidence->count; each++) {

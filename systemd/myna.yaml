@@ -19,7 +19,7 @@ grammars:
 # tone_model: cmn
 
 # Results with less confidence are rejected.
-# threshold: 0.2
+# threshold: 0.25
 
 # How long a listen waits for speech to start, after a call or the wake phrase.
 # listen_seconds: 8

@@ -1,13 +1,17 @@
+import shutil
+import subprocess
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from helpers import manifest_rows
+from helpers import MYNA, manifest_rows
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 import myna  # noqa: E402
+from myna.model import load_model, shipped_models  # noqa: E402
 from myna.network import Scorer  # noqa: E402
 from myna_tools import training  # noqa: E402
 from myna_tools.acoustic_network import FRAMES_PER_STEP, OUTPUTS_PER_STEP, AcousticNetwork  # noqa: E402
@@ -66,23 +70,38 @@ def test_the_streamed_int8_network_follows_the_float_one():
     assert np.array_equal(live / 64, log_scores(scorer, features)[: len(live)])
 
 
-def test_a_model_trained_from_a_flat_start_recognises_unseen_speakers_and_resumes(shared, tmp_path):
+@pytest.mark.parametrize(("start", "steps"), [(None, 100), ("en", 40)])
+def test_a_trained_model_recognises_unseen_speakers_and_training_resumes(shared, tmp_path, start, steps):
     folder, work = shared / "data/en-an4", Workspace(tmp_path / "work")
     utterances, language = read_corpus(folder / "train.tsv"), load_language("en")
     spoken = {word for each in utterances for word in each.words}
-    language = replace(
-        language, lexicon={w: p for n, (w, p) in enumerate(language.lexicon.items()) if w in spoken or n % 40 == 0}
-    )
-    train_network(work, language, utterances, [], [], steps=100)
+    words = {*spoken, *list(language.lexicon)[::40]} & language.lexicon.keys()
+    language = replace(language, lexicon={word: language.lexicon[word] for word in sorted(words)})
+    train = partial(train_network, work, language, noises=[], rooms=[], steps=steps, start=start and load_model(start))
+    train(utterances)
     written = (work.folder / training.CHECKPOINT).stat().st_mtime_ns
-    train_network(work, language, utterances, [], [], steps=100)
+    train(utterances)
     assert (work.folder / training.CHECKPOINT).stat().st_mtime_ns == written
     with pytest.raises(myna.MynaError, match="other data"):
-        train_network(work, language, utterances[1:], [], [], steps=100)
+        train(utterances[1:])
 
     export_model(work, language, tmp_path / "model", trials=300)
-    rows = [row for row in manifest_rows(folder / "test.tsv") if set(row["text"].split()) <= spoken]
+    rows = [row for row in manifest_rows(folder / "test.tsv") if set(row["text"].split()) <= words]
     grammar = myna.Grammar("g.yaml", tmp_path / "model", text=f"intents: {{a: {[row['text'] for row in rows]}}}")
     recognizer = myna.Recognizer(grammar)
     heard = [[getattr(result, "text", "") for result in recognizer.recognize(folder / row["path"])] for row in rows]
     assert np.mean([texts == [row["text"]] for texts, row in zip(heard, rows, strict=True)]) > 0.8
+
+
+def test_a_tone_classifier_trained_by_the_command_hears_an_unseen_speaker(shared, tmp_path):
+    model = shutil.copytree(shipped_models()["cmn"], tmp_path / "model", ignore=shutil.ignore_patterns("tones.*"))
+    lines = ["path\ttext\tpinyin\tspeaker"]
+    for name in ("chen-wang", "davinfifield", "hantts"):
+        folder = shared / "data" / f"cmn-{name}"
+        lines += [f"{folder / row['path']}\t\t{row['pinyin']}\t{name}" for row in manifest_rows(folder / "train.tsv")[::13]]
+    (tmp_path / "train.tsv").write_text("\n".join(lines))
+    command = [MYNA.with_name("myna-train"), "tones", tmp_path / "train.tsv", "-o", model, "--rounds", "8"]
+    subprocess.run(command, check=True)
+    grader, folder = myna.ToneGrader(model), shared / "data/cmn-cmguo"
+    results = [grader.grade(folder / row["path"], row["pinyin"]) for row in manifest_rows(folder / "test.tsv")[::17]]
+    assert np.mean([[each.correct for each in result.syllables] == [True] for result in results]) > 0.8

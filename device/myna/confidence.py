@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from myna.hypotheses import Heard, HeardWord
 
-SENTENCE_CUES = 7
+SENTENCE_CUES = 8
 WORD_CUES = 6
+CLEARLY_SPEECH = 2.5
 
 
 def _squash(score: float) -> float:
@@ -31,6 +32,7 @@ def sentence_cues(heard: Heard) -> list[float]:
         _squash(min(0, best.score - word_score)),  # sound that no word accounts for
         _squash(best.score - heard.leader.score),  # how much better an unfinished sentence fits
         math.log(frames / 25),
+        min(0, heard.above_silence - CLEARLY_SPEECH),  # noise that passes for speech barely beats silence
     ]
 
 

@@ -33,6 +33,7 @@ class Heard:
     leader: Hypothesis  # the best path of all, which may stop inside a sentence
     speech_start: int
     speech_end: int
+    above_silence: float  # the free path's mean lead over silence, where it heard speech
     capped: bool
 
 

@@ -5,7 +5,7 @@ from myna.frontend import FRAME_SECONDS
 from myna.grammar import Grammar
 from myna.hypotheses import Heard, Hypothesis
 
-DEFAULT_THRESHOLD = 0.2
+DEFAULT_THRESHOLD = 0.25
 FIRST_FRAME_SECONDS = 0.01  # a frame's window is centred later than its hop starts
 
 

@@ -77,6 +77,7 @@ class Listener:
             self._trace(0) or Hypothesis([], 0),
             utterance.first_frame + utterance.speech_start_frame,
             utterance.first_frame + utterance.speech_end_frame,
+            above_silence=utterance.above_silence_q6 / Q6 / utterance.speech_frames,
             capped=utterance.ending == lib.MYNA_ENDED_BY_CAP,
         )
 

@@ -6,13 +6,14 @@ features:
   prior_q8: [4772, 5504, 5858, 5954, 5940, 6066, 6210, 6222, 6152, 6047, 5947, 5887, 5854, 5833, 5847, 5854, 5903, 5983,
     6048, 6088, 6112, 6134, 6167, 6232, 6312, 6351, 6381, 6389, 6378, 6385, 6394, 6360, 6295, 6220, 6152, 6088, 6051,
     6033, 6016, 5975]
-network: {frames_per_step: 4, outputs_per_step: 2, delay_steps: 5, crc32: 2928376149}
-search: {beam: 60, nbest_beam: 12, word_cost: 2, filler_start_cost: 8, filler_frame_cost: 4, free_beam: 9, free_phone_cost: 3,
+network: {frames_per_step: 4, outputs_per_step: 2, delay_steps: 5, crc32: 53076765}
+search: {beam: 50, nbest_beam: 12, word_cost: 3, filler_start_cost: 8, filler_frame_cost: 4, free_beam: 9, free_phone_cost: 2,
   well_fitting_frame_cost: 0.3}
 confidence:
-  sentence: [3.4366, 1.489, 0.0855, 0.5438, 0.6238, 0.5739, 0.6228]
-  word: [1.0578, 0.2164, 1.4191, -0.6338, 0.6566, 0.5018]
-  temperature: 6.19
+  sentence: [4.7685, 1.503, 0.0603, 0.3276, 1.0081, 0.5817, 0.6002, 1.9885]
+  word: [0.9847, 0.1812, 1.1739, -0.3792, 0.5982, 0.602]
+  temperature: 8.18
+guesses_words: true
 numbers:
   small:
     0: [zero, oh]
@@ -50,4 +51,3 @@ numbers:
   one_before_scale: [a]
   joiners: [and]
   minus: [minus, negative]
-guesses_words: true

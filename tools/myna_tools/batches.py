@@ -80,6 +80,9 @@ class Episodes:
         power = distortion.to_power(recording_q8[np.concatenate([around[:before], frames, around[before:]])])
         return Episode(power, np.pad(labels, (before, after), constant_values=SILENCE))
 
+    def noise_alone(self, frames: int, random: Random) -> Episode:
+        return Episode(self.noises.draw(frames, random), np.full(frames, SILENCE, np.int16))
+
     def surround(self, episode: Episode, random: Random, lowest_snr_db: float = 0) -> Int16s:
         """Adds noise, a microphone and a level, and gives log mel frames."""
         power, speaking = episode.power * distortion.colour(random, 2), episode.labels != SILENCE
@@ -98,8 +101,7 @@ class Episodes:
         """Log mel frames and their labels."""
         kind = random.random()
         if kind < 0.06:
-            frames = int(random.integers(30, 200))
-            episode = Episode(self.noises.draw(frames, random), np.full(frames, SILENCE, np.int16))
+            episode = self.noise_alone(int(random.integers(30, 200)), random)
         else:
             utterance = self.draw_utterance(random)
             available = self.word_count(utterance)

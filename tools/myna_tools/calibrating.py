@@ -13,23 +13,25 @@ from myna.hearing import Hearing
 from myna.hypotheses import Heard
 from myna.listener import Listener
 from myna.model import Model
-from myna_tools.batches import Episodes
-from myna_tools.distortion import Random
+from myna_tools.batches import Episode, Episodes
+from myna_tools.distortion import Random, colour, warp
 from myna_tools.language import Language
 from myna_tools.workspace import Workspace, parallel_map
 
 log = logging.getLogger(__name__)
 
-TRIALS = 4000
-LOWEST_SNR_DB = 5
+TRIALS = 6000
+LOWEST_SNR_DB = 0
 SHORTEST_SPEECH_FRAMES = 28  # less, cut from running speech, is no query that a listener could make out
 # What the grammar holds: the sentence; another; it with one word changed; it with more words; a small part of it.
-KINDS = {"same": 0.55, "other": 0.2, "changed": 0.07, "longer": 0.09, "shorter": 0.09}
+# In the last kind there is only noise, which seldom makes an utterance at all.
+KINDS = {"same": 0.38, "other": 0.1, "changed": 0.06, "longer": 0.045, "shorter": 0.045, "noise": 0.37}
+LONGEST_BACKGROUND_FRAMES = 250
+NOISE_FRAMES = 600
 
 
 @dataclass(frozen=True)
 class Trial:
-    kind: str
     said: list[str]
     heard: Heard
 
@@ -45,8 +47,8 @@ def _grammar_for(said: list[str], kind: str, vocabulary: Sequence[str], random: 
         return [vocabulary[at] for at in random.integers(len(vocabulary), size=count)]
 
     spine = list(said)
-    if kind == "other":
-        spine = others(int(random.integers(1, len(said) + 1)))
+    if kind in ("other", "noise"):
+        spine = others(int(random.integers(1, min(len(said), 5) + 1)))
     elif kind == "changed":
         spine[int(np.argmax(list(map(len, said))))] = others(1)[0]
     elif kind == "longer":
@@ -62,6 +64,21 @@ def _grammar_for(said: list[str], kind: str, vocabulary: Sequence[str], random: 
         dict.fromkeys([word, *rivals], at + 1) for at, (word, rivals) in enumerate(zip(spine, choices, strict=True))
     ]
     return WordGraph([*arcs, {}], {len(spine)})
+
+
+def _with_background(episode: Episode, before: int, after: int) -> Episode:
+    """Leaves room for noise alone around the speech, as a kiosk hears it. The speech sets the noise's level."""
+    quietest = np.quantile(episode.power, 0.05, axis=0).astype(np.float32)
+    power = np.vstack([np.tile(quietest, (before, 1)), episode.power, np.tile(quietest, (after, 1))])
+    return Episode(power, np.pad(episode.labels, (before, after), constant_values=SILENCE))
+
+
+def _strange_noise(episodes: Episodes, random: Random) -> Episode:
+    """The network knows its training noise too well, so this is warped and slowed further than any that it met."""
+    noise = episodes.noise_alone(NOISE_FRAMES, random)
+    frames = np.arange(NOISE_FRAMES) * np.exp(random.uniform(-1.2, 0))
+    power = warp(noise.power[frames.astype(np.intp)[:: random.choice([-1, 1])]], random, 1.0)
+    return Episode(power * colour(random, 8), noise.labels)
 
 
 def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Language, count: int) -> list[Trial]:
@@ -87,10 +104,14 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
             return None
         graph = _grammar_for(said, kind, vocabulary, random)
         listener = Listener(model, graph, {word: language.spell(word) for arcs in graph.arcs for word in arcs})
+        around = random.integers(LONGEST_BACKGROUND_FRAMES, size=2) * (random.random() < 0.5)
+        episode = _strange_noise(episodes, random) if kind == "noise" else _with_background(episode, *around)
+        log_mel_q8 = episodes.surround(episode, random, LOWEST_SNR_DB)
         hearing().reset()
-        scored = [*hearing().push(episodes.surround(episode, random, LOWEST_SNR_DB)), *hearing().finish()]
+        scored = [*hearing().push(log_mel_q8), *hearing().finish()]
         heard = [*(each for block in scored for each in listener.push(*block)), *listener.finish()]
-        return Trial(kind, said, heard[0]) if len(heard) == 1 and heard[0].sentences else None
+        longest = max(heard, key=lambda each: each.speech_end - each.speech_start, default=None)
+        return Trial([] if kind == "noise" else said, longest) if longest and longest.sentences else None
 
     return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
 

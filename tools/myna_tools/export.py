@@ -11,6 +11,7 @@ import yaml
 from myna import model as files
 from myna.confidence import SENTENCE_CUES, WORD_CUES, Calibration
 from myna.errors import MynaError
+from myna.graph import SILENCE
 from myna.lexicon import write_lexicon
 from myna.model import Model, SearchWeights
 from myna.network import Network
@@ -28,14 +29,15 @@ RANGE_FRAMES = 24_000
 PRIOR_FRAMES = 400_000
 MOST_DIVERGENCE = 0.05  # nats a frame
 PRIOR_SHARE = 0.6  # of each unit's log prior that is taken out of its posterior
+SILENCE_BONUS = 2  # gives back most of what that takes from silence, or every clatter would pass for speech
 WEIGHTS = SearchWeights(
-    beam=60,
+    beam=50,
     nbest_beam=12,
-    word_cost=2,
+    word_cost=3,
     filler_start_cost=8,
     filler_frame_cost=4,
     free_beam=9,
-    free_phone_cost=3,
+    free_phone_cost=2,
     well_fitting_frame_cost=0.3,
 )
 UNCALIBRATED = Calibration([0.0] * SENTENCE_CUES, [0.0] * WORD_CUES, 1.0)
@@ -52,7 +54,9 @@ def export_network(work: Workspace, episodes: Episodes) -> Network:
     if not strayed <= MOST_DIVERGENCE:
         raise MynaError(f"the int8 network diverges from the float one by more than {MOST_DIVERGENCE} nats a frame")
     counts = np.bincount(units[units >= 0], minlength=network.unit_count) + 10
-    return replace(quantised, bias_q6=np.rint(-PRIOR_SHARE * Q6 * np.log(counts / counts.sum())).astype(np.int16))
+    bias = -PRIOR_SHARE * np.log(counts / counts.sum())
+    bias[SILENCE] += SILENCE_BONUS
+    return replace(quantised, bias_q6=np.rint(bias * Q6).astype(np.int16))
 
 
 def assemble_model(folder: Path, work: Workspace, language: Language, network: Network) -> Model:

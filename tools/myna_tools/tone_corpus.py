@@ -25,6 +25,7 @@ from myna_tools.pinyin import common_syllables, prompt_reader, row_prompt
 from myna_tools.workspace import parallel_map
 
 MARGIN_FRAMES = 35
+NEUTRAL_PRIOR_SYLLABLES = 20
 COPIES = 4  # of each recording; the first is as recorded
 MOST_REALIGNED_SECONDS = 2  # longer recordings keep their first alignment in every copy, which saves most of the time
 
@@ -90,7 +91,7 @@ class Surroundings:
 def measure_corpus(
     recordings: Sequence[Recording], model: Model, noises: Sequence[Path], rooms: Sequence[Path]
 ) -> dict[str, Any]:
-    """`tracks`, and arrays with a row for each syllable of each copy."""
+    """`tracks`; `spellings` and their `neutral_shares`; and arrays with a row for each syllable of each copy."""
     surroundings = Surroundings(noises, rooms, [each.path for each in recordings[:: len(recordings) // 150 + 1]])
     segmenter = cache(lambda: Segmenter(model, common_syllables()))
 
@@ -124,21 +125,27 @@ def measure_corpus(
 
     copies = [copy for each in parallel_map(measure, range(len(recordings)), "measuring tones") for copy in each]
     offsets = np.repeat(np.cumsum([0, *(len(tracks) for tracks, _ in copies[:-1])]), [len(rows) for _, rows in copies])
-    start, end, fit, whole_fit, number, copy, speed = np.concatenate([rows for _, rows in copies]).T
-    names, speakers = np.unique([each.speaker for each in recordings], return_inverse=True)
-    allowed = [tones for _, rows in copies for tones in recordings[int(rows[0, 4])].tones]
+    start, end, fit, whole_fit, _, copy, speed = np.concatenate([rows for _, rows in copies]).T
+    said = [recordings[int(rows[0, 4])] for _, rows in copies]
+    allowed = np.array([[tone in tones for tone in range(1, TONES + 1)] for each in said for tones in each.tones])
+    spellings, syllables = np.unique([syllable for each in said for syllable in each.syllables], return_inverse=True)
+    utterances = np.repeat(np.arange(len(said)), [len(each.syllables) for each in said])
+    follows = (np.diff(utterances, prepend=-1) == 0) & (copy == 0)
+    neutrals = np.bincount(syllables, follows * allowed[:, -1] / allowed.sum(axis=1))
+    held_out = held_out_speakers([each.speaker for each in recordings])
     return {
         "tracks": np.concatenate([tracks for tracks, _ in copies]),
+        "spellings": spellings,
+        "neutral_shares": (neutrals / (np.bincount(syllables, follows) + NEUTRAL_PRIOR_SYLLABLES)).round(2),
+        "syllables": syllables,
         "starts": start.astype(np.intp) + offsets,
         "ends": np.maximum(end, start + 1).astype(np.intp) + offsets,
-        "utterances": np.repeat(np.arange(len(copies)), [len(rows) for _, rows in copies]),
-        "allowed": np.array([[tone in tones for tone in range(1, TONES + 1)] for tones in allowed]),
+        "utterances": utterances,
+        "allowed": allowed,
         "fits": fit,
         "whole_fits": whole_fit,
         "speeds": speed,
         "distorted": copy > 0,
-        "speakers": speakers[number.astype(np.intp)],
-        "held_out": np.isin(names, list(held_out_speakers([each.speaker for each in recordings])))[
-            speakers[number.astype(np.intp)]
-        ],
+        "speakers": np.unique([each.speaker for each in said], return_inverse=True)[1][utterances],
+        "held_out": np.array([each.speaker in held_out for each in said])[utterances],
     }

@@ -14,21 +14,25 @@ from myna_tools.distortion import Random
 Mask = NDArray[np.bool_]
 
 WORST_FITS_DROPPED = 0.02
+RESYNTHESISED = 0.45  # of the steadily voiced lone syllables
+USUAL_SEMITONES = (4.5, 14.0)  # 130 Hz for men and 225 Hz for women
+TOWARDS_USUAL = 0.4
 SPEAKER_DAMPING = 0.35  # a speaker's share grows as the amount of speech to the power of one less this
 # Shares of the syllables drawn. Cut-outs are the first or last few syllables of longer speech, taken as if said alone.
-SHARES = {"syllables": 0.22, "words": 0.24, "sentences": 0.42, "cut_outs": 0.12}
+SHARES = {"syllables": 0.22, "words": 0.24, "sentences": 0.49, "cut_outs": 0.05}
 # The tone, then the range of Chao's level (1 to 5) at the start, at a turn and at the end, and of the turn's time.
 SHAPES = np.array(
     [
-        [1, 4.0, 5.0, 0.0, 0.2, -0.35, 0.2, 0.3, 0.6],
-        [2, 2.2, 3.4, -0.5, 0.1, 1.0, 2.4, 0.15, 0.45],  # the last two levels are relative to the first
-        [2, 2.2, 3.0, -0.8, -0.2, 0.0, 1.0, 0.3, 0.55],  # Taiwan's shallow second tone
-        [3, 1.8, 2.8, -1.8, -1.0, -0.3, 1.6, 0.35, 0.6],
+        [1, 4.0, 5.0, -0.1, 0.2, -0.35, 0.2, 0.3, 0.6],  # the last two levels are relative to the first
+        [1, 4.0, 5.0, -0.6, 0.0, -0.6, 0.1, 0.2, 0.6],
+        [2, 2.2, 3.4, -0.5, 0.1, 1.0, 2.4, 0.15, 0.45],
+        [2, 2.8, 3.8, -1.3, -0.4, -0.3, 0.8, 0.3, 0.55],  # Taiwan's shallow second tone
+        [3, 1.8, 2.8, -1.8, -1.0, -0.6, 1.6, 0.35, 0.6],
         [3, 2.0, 3.2, -1.7, -0.8, -2.1, -1.1, 0.4, 0.7],  # the half third, which only falls
-        [3, 2.0, 3.2, -1.7, -0.8, -2.1, -1.1, 0.4, 0.7],
-        [4, 4.3, 5.4, -0.6, 0.1, -4.2, -2.0, 0.15, 0.45],
-        [4, 4.3, 5.4, -0.5, 0.1, -2.6, -1.5, 0.2, 0.5],
-        [1, 4.0, 5.0, 0.0, 0.2, -0.35, 0.2, 0.3, 0.6],
+        [3, 2.8, 3.7, -1.4, -0.5, -3.2, -1.8, 0.35, 0.6],  # Taiwan's falls from the middle of the voice
+        [3, 2.8, 3.7, -1.4, -0.5, -3.2, -1.8, 0.35, 0.6],
+        [4, 4.6, 5.6, -0.6, 0.1, -4.4, -2.4, 0.15, 0.45],
+        [4, 4.6, 5.6, -0.5, 0.1, -2.8, -1.5, 0.2, 0.5],
     ]
 )
 _STEPS = np.linspace(0, 1, POINTS)
@@ -45,6 +49,8 @@ def _vary_voice(profiles: Profiles, voices: Floats, random: Random) -> None:
     shift, stretch, rate = (
         random.normal(mean, sd, count)[utterances] for mean, sd in ((0, 1), (-0.08, 0.22), (-0.05, 0.2))
     )
+    # The few voices that give most of the speech are high women and low men, so all are drawn towards the usual.
+    shift += TOWARDS_USUAL * (np.where(voices[:, 0] < sum(USUAL_SEMITONES) / 2, *USUAL_SEMITONES) - voices[:, 0])
     stretch, rate = np.exp(stretch), np.exp(rate)
     points[..., PITCH] = (voices[:, :1] + shift[:, None]) + (points[..., PITCH] - voices[:, :1]) * stretch[:, None]
     points[..., GLIDE] *= stretch[:, None]
@@ -64,6 +70,21 @@ def _add_creak(points: Floats, chosen: Indices, random: Random) -> None:
     points[chosen, :, PITCH] -= creaky * halved * random.uniform(5, 12, lowest.shape)
 
 
+def _slip_octave(points: Floats, chosen: Indices, random: Random) -> None:
+    """In noise the tracker may follow half the pitch for part of a syllable."""
+    first, second = random.integers(-6, POINTS + 6, (2, len(chosen), 1))
+    points[chosen, :, PITCH] -= 12 * ((np.arange(POINTS) >= first) != (np.arange(POINTS) >= second))
+
+
+def _bend_edges(points: Floats, chosen: Indices, random: Random) -> None:
+    """An initial pushes the first periods up or down, and a closing glottis the last, whatever the tone."""
+    size = (len(chosen), 1)
+    start = random.normal(1, 2, size) * np.exp(-_STEPS * random.uniform(10, 30, size))
+    end = random.normal(0.3, 1.8, size) * np.exp(-_STEPS[::-1] * random.uniform(8, 25, size))
+    points[chosen, :, PITCH] += start + end
+    points[chosen, :, GLIDE] += (start + end).clip(-2, 2)
+
+
 def _resynthesise(profiles: Profiles, chosen: Indices, allowed: Mask, voices: Floats, random: Random) -> None:
     """Puts a made-up contour, of any tone, on a real syllable. That also cuts any tie between a sound and its tone."""
     shapes = SHAPES[random.integers(len(SHAPES), size=len(chosen))]
@@ -77,7 +98,6 @@ def _resynthesise(profiles: Profiles, chosen: Indices, allowed: Mask, voices: Fl
     )
     level_semitones = random.uniform(1.3, 3.2, start.shape)
     contour = voices[chosen, :1] + (levels - 3.3) * level_semitones + random.normal(0, 0.12, levels.shape)
-    contour += random.normal(0.3, 0.9, start.shape) * np.exp(-_STEPS * 12)  # the initial's push
     profiles.points[chosen, :, PITCH] = profiles.points[chosen, :, GLIDE] = contour
     voices[chosen, 1] = 1.2 * level_semitones[:, 0]
     allowed[chosen] = shapes[:, :1] == np.arange(1, TONES + 1)
@@ -130,20 +150,25 @@ class ToneExamples:
         if varied:
             # A third tone said alone may stop at its lowest point, and any recording may be cut short.
             halved = _chance(random, alone & allowed[:, 2] & (self._lowest_shares[rows] > 0.3), 0.25)
-            shares = np.ones(len(rows))
+            kept = np.ones(len(rows))
             trimmed = _chance(random, alone, 0.25)
-            shares[trimmed] = random.uniform(0.75, 1, len(trimmed))
-            shares[halved] = np.minimum(1, self._lowest_shares[rows[halved]] + random.uniform(0, 0.15, len(halved)))
+            kept[trimmed] = random.uniform(0.75, 1, len(trimmed))
+            kept[halved] = np.minimum(1, self._lowest_shares[rows[halved]] + random.uniform(0, 0.15, len(halved)))
             ends = starts + np.maximum(
-                1, np.rint((ends - starts) * shares).astype(np.intp) - random.integers(2, size=len(rows))
+                1, np.rint((ends - starts) * kept).astype(np.intp) - random.integers(2, size=len(rows))
             )
         profiles = profile(self._corpus["tracks"], starts, ends, utterances)
         if varied:
             steady = profiles.points[..., VOICED].mean(axis=1) > 0.75
-            _resynthesise(profiles, _chance(random, alone & steady & ~allowed[:, 2], 0.35), allowed, voices, random)
+            _resynthesise(
+                profiles, _chance(random, alone & steady & ~allowed[:, 2], RESYNTHESISED), allowed, voices, random
+            )
+            _bend_edges(profiles.points, _chance(random, alone, 0.5), random)
             _vary_voice(profiles, voices, random)
             _add_creak(profiles.points, _chance(random, allowed[:, 2] | allowed[:, 3], 0.08), random)
+            _slip_octave(profiles.points, _chance(random, mean_pitch(profiles.points) > 10, 0.03), random)
             retimed = _chance(random, alone, 0.5)
             profiles.seconds[retimed] = np.exp(random.uniform(np.log(0.15), np.log(0.6), len(retimed)))
         voices *= (random.random(len(firsts)) < 0.25 * varied)[utterances, None]
-        return describe(profiles, voices), allowed
+        shares = self._corpus["neutral_shares"][self._corpus["syllables"][rows]]
+        return describe(profiles, voices, shares), allowed

@@ -102,6 +102,7 @@ def write_tones(folder: Path, flatbuffer: bytes, corpus: dict[str, Any]) -> None
     (folder / classifier.NETWORK).write_bytes(flatbuffer)
     write_lexicon(folder / classifier.READINGS, readings())
     firsts = np.diff(corpus["utterances"], prepend=-1) > 0
+    neutral_shares = zip(corpus["spellings"].tolist(), corpus["neutral_shares"].tolist(), strict=True)
     described = {
         "format": classifier.FORMAT,
         "crc32": zlib.crc32(flatbuffer),
@@ -109,11 +110,12 @@ def write_tones(folder: Path, flatbuffer: bytes, corpus: dict[str, Any]) -> None
             float(np.quantile(corpus["whole_fits"][firsts & corpus["distorted"]], PROMPTS_REFUSED)), 2
         ),
         "worst_syllable_fit": round(float(np.quantile(corpus["fits"][corpus["distorted"]], SYLLABLES_UNCLEAR)), 2),
+        "neutral_shares": {each: share for each, share in neutral_shares if share},
         "common_syllables": " ".join(common_syllables()),
         "rare_syllables": " ".join(sorted({*CHART_ONLY.split(), *RARE.split()} - {*common_syllables()})),
     }
     (folder / classifier.DESCRIPTION).write_text(
-        yaml.safe_dump(described, sort_keys=False, width=116), encoding="utf-8"
+        yaml.safe_dump(described, sort_keys=False, default_flow_style=None, width=116), encoding="utf-8"
     )
 
 

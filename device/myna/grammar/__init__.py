@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from myna.documents import read_text
@@ -23,10 +24,16 @@ JSGF_SUFFIXES = (".gram", ".jsgf")
 MOST_PHONES = 400_000  # along all the arcs of the word graph
 
 
+@cache
+def _shipped_model(language: str) -> Model:
+    """Grammars of one language share it."""
+    return load_model(language, shipped_only=True)
+
+
 def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> Model:
     if model is None:
         try:
-            return load_model(language_code(source.language), shipped_only=True)
+            return _shipped_model(language_code(source.language))
         except ModelError as error:
             raise DocumentError(str(error), source.language_line) from error
     loaded = model if isinstance(model, Model) else load_model(model)

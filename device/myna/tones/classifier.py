@@ -58,6 +58,7 @@ class ToneModel:
             self.network = ToneNetwork(flatbuffer)
             self.worst_prompt_fit = float(described["worst_prompt_fit"])
             self.worst_syllable_fit = float(described["worst_syllable_fit"])
+            self.neutral_shares = {name: float(share) for name, share in described["neutral_shares"].items()}
             self.common_syllables: list[str] = described["common_syllables"].split()
             syllables = {*self.common_syllables, *described["rare_syllables"].split()}
         self.prompts = PromptReader(syllables, self.look_up_readings)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from myna.frontend import FRAME_SECONDS
 from myna.native import Floats, Int8s
-from myna.tones.tracks import BEND_DB, GLIDE, HIGH_DB, LOW_DB, PITCH, STRENGTH, TILT_DB, VOICED
+from myna.tones.tracks import GLIDE, HIGH_DB, LOW_DB, PITCH, STRENGTH, FIRST_CEPSTRUM, VOICED
 
 POINTS = 16
 SEARCH_POINTS = 40
@@ -77,8 +77,11 @@ def _shapes(points: Floats, centres: Floats) -> list[Floats]:
     ]
 
 
-def describe(profiles: Profiles, voices: Floats) -> Int8s:
-    """`voices` gives, for each syllable, its speaker's mean pitch and spread in semitones, or zeros when unknown."""
+def describe(profiles: Profiles, voices: Floats, neutral_shares: Floats) -> Int8s:
+    """`voices` gives, for each syllable, its speaker's mean pitch and spread in semitones, or zeros when unknown.
+
+    `neutral_shares` says how often its toneless form is neutral after another syllable, as de and zi mostly are.
+    """
     points, utterances = profiles.points, profiles.utterances
     count, centres = len(points), mean_pitch(points)
     shapes = _shapes(points, centres)
@@ -102,11 +105,12 @@ def describe(profiles: Profiles, voices: Floats) -> Int8s:
     usual = utterance_mean(centres)
     spread = np.sqrt(utterance_mean((centres - usual) ** 2 + (2 * shapes[0]).var(axis=1)))
     known = voices[:, 1] > 0
-    spectrum = points[:, 2:-2, [TILT_DB, BEND_DB]]
+    spectrum = points[:, 2:-2, FIRST_CEPSTRUM:]
+    mean_spectrum = spectrum.mean(axis=1)
     columns = [
         *shapes,
-        (spectrum - spectrum.mean(axis=1, keepdims=True))[:, ::2].reshape(count, -1) / 2,
-        spectrum.mean(axis=1) / 5,
+        (spectrum - mean_spectrum[:, None])[:, ::2, :2].reshape(count, -1) / 2,
+        mean_spectrum / 4,
         (centres - usual) / 2,
         (centres - phrase_sums / phrase_weights) / 2,
         (centres - 10) / 5,
@@ -116,6 +120,7 @@ def describe(profiles: Profiles, voices: Floats) -> Int8s:
         (peaks_db - utterance_mean(peaks_db)) / 4,
         10 * profiles.onset_seconds,
         np.log(np.minimum(np.bincount(utterances), 10))[utterances] - 1,
+        np.sqrt(neutral_shares) * 3 * neighbour(-1)[1],
         known,
         known * (centres - voices[:, 0]) / 2,
         known * (voices[:, 1] - 3),

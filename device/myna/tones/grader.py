@@ -90,7 +90,9 @@ class ToneGrader:
                 return segments
             starts, ends = np.array([(each.start, each.end) for each in segments]).T
             profiles = profile(tracks, starts, ends, np.zeros(len(segments), np.intp))
-            chances = self.model.network.probabilities(describe(profiles, np.tile(voice.pitch_range, (len(starts), 1))))
+            voices = np.tile(voice.pitch_range, (len(segments), 1))
+            shares = np.array([self.model.neutral_shares.get(each.pinyin, 0) for each in segments], np.float32)
+            chances = self.model.network.probabilities(describe(profiles, voices, shares))
         periodic = np.sort(profiles.points[..., STRENGTH], axis=1)[:, -3:].mean(axis=1) >= WEAKEST_PERIODICITY
         clear = periodic & [prompt is None or each.fit >= self.model.worst_syllable_fit for each in segments]
         if speaker is not None:

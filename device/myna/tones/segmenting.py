@@ -19,7 +19,7 @@ ALIGNMENT_BEAM = 300
 LOOP_BEAM = 22
 SYLLABLE_COST = 9
 FILLER_START_COST = 10
-FILLER_FRAME_COST = 5
+FILLER_FRAME_COST = 7
 FEWEST_SPEECH_OUTPUTS = 4
 FIT_PRIOR_FRAMES = 15  # a short prompt needs a worse mean before it counts as not said
 

@@ -9,8 +9,9 @@ from myna.pitch_tracking import Pitch
 # Columns. PITCH is in semitones above 100 Hz and bridges unvoiced frames. GLIDE sums the small steps of the tracker's
 # contour, so it keeps a tone's shape through octave errors and creak. The spectrum stays below 3.4 kHz, which every
 # microphone passes.
-PITCH, GLIDE, STRENGTH, VOICED, LOW_DB, HIGH_DB, TILT_DB, BEND_DB = range(8)
-COLUMNS = 8
+PITCH, GLIDE, STRENGTH, VOICED, LOW_DB, HIGH_DB, FIRST_CEPSTRUM = range(7)
+CEPSTRA = 8
+COLUMNS = FIRST_CEPSTRUM + CEPSTRA
 
 SURE_STRENGTH = 0.75
 GLIDE_STRENGTH = 0.45
@@ -21,7 +22,7 @@ _BANDS = 28
 _SPECTRUM = np.column_stack(
     [
         (np.arange(_BANDS) >= 14) / 14,
-        *(np.cos(np.pi * order * (np.arange(_BANDS) + 0.5) / _BANDS) / _BANDS for order in (1, 2)),
+        *(np.cos(np.pi * order * (np.arange(_BANDS) + 0.5) / _BANDS) / _BANDS for order in range(1, CEPSTRA + 1)),
     ]
 ).astype(np.float32) * np.float32(DB_PER_Q8)
 
