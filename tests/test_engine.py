@@ -44,6 +44,14 @@ def test_always_hears_each_query_with_levels_and_partials(order):
     assert {event.status for event, _ in rig.events} == {"level", "listening", "partial", "ok"}
 
 
+def test_a_quiet_room_dozes_and_a_faint_word_wakes_it():
+    rig, word = Rig(), synthesised("cancel") // 50
+    rig.play(4)
+    assert rig.engine.dozing
+    rig.play(word + hiss(len(word) / 16000), 3)
+    assert (rig.outline, rig.engine.dozing) == (["cancel"], True)
+
+
 def test_push_hears_only_after_a_call_and_times_out(order):
     rig = Rig(mode="push")
     rig.play(order, 1)

@@ -98,7 +98,9 @@ def test_a_tone_classifier_trained_by_the_command_hears_an_unseen_speaker(shared
     lines = ["path\ttext\tpinyin\tspeaker"]
     for name in ("chen-wang", "davinfifield", "hantts"):
         folder = shared / "data" / f"cmn-{name}"
-        lines += [f"{folder / row['path']}\t\t{row['pinyin']}\t{name}" for row in manifest_rows(folder / "train.tsv")[::13]]
+        lines += [
+            f"{folder / row['path']}\t\t{row['pinyin']}\t{name}" for row in manifest_rows(folder / "train.tsv")[::13]
+        ]
     (tmp_path / "train.tsv").write_text("\n".join(lines))
     command = [MYNA.with_name("myna-train"), "tones", tmp_path / "train.tsv", "-o", model, "--rounds", "8"]
     subprocess.run(command, check=True)

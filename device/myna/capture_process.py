@@ -12,9 +12,14 @@ import os
 import struct
 import sys
 import termios
+import threading
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-BLOCK_SECONDS = 0.04
+BLOCK_SECONDS = 0.08  # each block wakes the process, and half of one adds to the delay
+FULLEST_SHARE = 0.6  # of the pipe, whose pages are not all filled
+INPUT_OVERFLOWED = -9981
 DROPS = struct.Struct("<I")
 
 
@@ -30,35 +35,26 @@ def _choose(port_audio: Any, inputs: list[dict[str, Any]], wanted: str) -> dict[
     raise OSError(f"no microphone is named '{wanted}'; there are: {listing}")
 
 
-def _open(pyaudio: Any, port_audio: Any, device: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """At the device's own rate, since many refuse 16 kHz. A sound server offers dozens of channels, and has two."""
-    rate_hz, channels = round(device["defaultSampleRate"]), device["maxInputChannels"]
-    channels = channels if channels <= 16 else 2
-    frames, capacity, waiting, drops = (
-        round(rate_hz * BLOCK_SECONDS),
-        fcntl.fcntl(1, fcntl.F_GETPIPE_SZ),
-        array.array("i", [0]),
-        0,
-    )
-
-    def on_audio(pcm: bytes, _frames: int, _times: object, flags: int) -> tuple[None, int]:
-        """The pipe is the ring: a block that might not fit is dropped and counted."""
-        nonlocal drops
+def _pump(open_stream: Callable[[], Any], stream: Any, frames: int) -> None:
+    """Reads block by block, since a callback makes Python set up a thread each time. The pipe is the ring."""
+    room, waiting, drops = fcntl.fcntl(1, fcntl.F_GETPIPE_SZ) * FULLEST_SHARE, array.array("i", [0]), 0
+    while True:
+        try:
+            pcm = stream.read(frames)
+        except OSError as error:
+            if error.errno != INPUT_OVERFLOWED:
+                raise
+            stream, drops = open_stream(), drops + 1  # PyAudio has closed it
+            continue
         fcntl.ioctl(1, termios.FIONREAD, waiting)
-        fits = waiting[0] + len(pcm) < capacity * 0.6  # the pipe's pages are not all full
-        drops += not fits or bool(flags & pyaudio.paInputOverflow)
-        if fits:
+        if waiting[0] + len(pcm) < room:
             os.write(1, DROPS.pack(drops) + pcm)
-        return None, pyaudio.paContinue
-
-    options = {"input_device_index": device["index"], "frames_per_buffer": frames, "stream_callback": on_audio}
-    stream = port_audio.open(rate_hz, channels, pyaudio.paInt16, input=True, start=False, **options)
-    return stream, {"name": device["name"], "rate_hz": rate_hz, "channels": channels, "block_frames": frames}
+        else:
+            drops += 1
 
 
 def main(wanted: str) -> None:
     report: dict[str, Any] = {"devices": []}
-    stream = None
     try:
         import pyaudio
 
@@ -66,19 +62,31 @@ def main(wanted: str) -> None:
         devices = map(port_audio.get_device_info_by_index, range(port_audio.get_device_count()))
         inputs = [device for device in devices if device["maxInputChannels"]]
         report["devices"] = [device["name"] for device in inputs]
-        stream, report["opened"] = _open(pyaudio, port_audio, _choose(port_audio, inputs, wanted))
+        device = _choose(port_audio, inputs, wanted)
+        # At the device's own rate, since many refuse 16 kHz. A sound server offers dozens of channels, and has two.
+        rate_hz, channels = round(device["defaultSampleRate"]), device["maxInputChannels"]
+        channels, frames = channels if channels <= 16 else 2, round(rate_hz * BLOCK_SECONDS)
+        options = {"input": True, "input_device_index": device["index"], "frames_per_buffer": frames}
+        open_stream = partial(port_audio.open, rate_hz, channels, pyaudio.paInt16, **options)
+        stream = open_stream()
+        report["opened"] = {"name": device["name"], "rate_hz": rate_hz, "channels": channels, "block_frames": frames}
     except ImportError:
         report["error"] = 'the microphone needs PyAudio: install Myna with pip install ".[mic]"'
     except OSError as error:
         report["error"] = error.strerror or str(error)
     os.write(1, json.dumps(report).encode() + b"\n")
-    if stream:
-        stream.start_stream()
-        sys.stdin.read()
+    if "opened" in report:
+        _pump(open_stream, stream, frames)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(0)
 
 
 if __name__ == "__main__":
     try:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
         main(sys.argv[1])
     finally:
         os._exit(0)  # closing a stalled stream would hang

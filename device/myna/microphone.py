@@ -21,9 +21,10 @@ from myna.native import Int16s
 log = logging.getLogger(__name__)
 
 RING_BYTES = 1 << 20  # three seconds at 48 kHz in stereo
-MOST_BLOCKS_A_READ = 12
+MOST_BLOCKS_A_READ = 10
 OPENING_SECONDS = 5.0
 STALL_SECONDS = 1.0
+NO_AUDIO = "the microphone gives no audio; is it unplugged?"
 
 
 class Capture:
@@ -77,10 +78,10 @@ class Capture:
             arrived = os.read(self._pipe, most_bytes)
         except BlockingIOError:
             if time.monotonic() > self.deadline:
-                raise AudioError("the microphone gives no audio; is it unplugged?") from None
+                raise AudioError(NO_AUDIO) from None
             return np.zeros(0, np.int16)
         if not arrived:
-            raise AudioError("the sound system crashed; check the ALSA configuration")
+            raise AudioError(NO_AUDIO if self._converter else "the sound system crashed; check the ALSA configuration")
         self._unread += arrived
         self.has_backlog = len(arrived) == most_bytes
         if not self._converter and b"\n" in self._unread:

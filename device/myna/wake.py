@@ -13,7 +13,9 @@ from myna.model import Model
 FILLER_FRAME_COST = 2.5
 FILLER_START_COST = 1
 BEAM = 30
-DEFAULT_WAKE_THRESHOLD = 0.7
+DEFAULT_WAKE_THRESHOLD = 0.88
+LEAD_IN_FRAMES = 15
+MID_SPEECH_POWER = 2
 
 
 class WakePhrase:
@@ -33,9 +35,10 @@ class WakePhrase:
         return self.grammar.model
 
     def confidence(self, heard: Heard) -> float:
-        """Judges the phrase as if nothing had been said around it."""
+        """Judges the phrase by itself. People mostly start with it, so one heard in mid-speech must be surer."""
         if not heard.sentences or heard.sentences[0].score < heard.leader.score:
             return 0.0
         words = heard.sentences[0].words
         alone = Hypothesis(words, sum(word.score for word in words))
-        return self.model.calibration.in_grammar(replace(heard, sentences=[alone], leader=alone))
+        confidence = self.model.calibration.in_grammar(replace(heard, sentences=[alone], leader=alone))
+        return confidence**MID_SPEECH_POWER if words[0].start - heard.speech_start > LEAD_IN_FRAMES else confidence

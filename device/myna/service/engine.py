@@ -15,6 +15,7 @@ from myna.hypotheses import Heard
 from myna.judgement import judge
 from myna.native import Int16s
 from myna.recent_audio import RecentAudio
+from myna.service.quiet import QuietRoom
 from myna.service.tasks import Practice, Query, Repertoire
 from myna.utterances import UtteranceStream
 from myna.wake import WakePhrase
@@ -41,6 +42,8 @@ class Engine:
         self.mode = repertoire.config.mode
         self.grammar_name = next(iter(repertoire.queries), None)
         self.muted = False
+        self.dozing = False  # the room is quiet, and the network is not being run
+        self._room = QuietRoom()
         self._publish = publish
         self._recent = RecentAudio()
         self._streams: dict[bytes, UtteranceStream] = {}  # by the model's network
@@ -148,7 +151,11 @@ class Engine:
         if self.muted:
             self._recent.forget(self._recent.end)
             return
-        self._feed(samples)
+        dozed, self.dozing = self.dozing, self._room.stays_quiet(samples) and not (self._listen or self.in_utterance)
+        if dozed and not self.dozing:
+            self._start(self._task, self._recent.end - len(samples) - REPLAY_SAMPLES)
+        elif not self.dozing:
+            self._feed(samples)
         if self.in_utterance and not self._listen and not isinstance(self._task, WakePhrase):
             self._open("speech", None)
         if self._listen and not self.in_utterance and self._recent.end >= (self._listen.deadline or 0):

@@ -16,7 +16,7 @@ def render_metrics(control: Control) -> str:
         ("myna_audio_seconds_total", "Audio taken from the microphone.", round(control.engine.seconds, 2)),
         ("myna_microphone_open", "Whether audio is arriving.", int(microphone.state.state == "open")),
         ("myna_microphone_losses_total", "Times that an open microphone failed.", microphone.losses),
-        ("myna_dropped_blocks_total", "Blocks of 40 ms that came too fast to keep.", microphone.dropped_blocks),
+        ("myna_dropped_blocks_total", "Blocks of 80 ms that came too fast to keep.", microphone.dropped_blocks),
         ("myna_event_clients", "Clients of the event stream.", len(broadcast.subscriptions)),
         ("myna_slow_clients_total", "Clients cut off for falling behind.", broadcast.slow_clients),
         ("process_cpu_seconds_total", "Processor time, without the capture process.", round(time.process_time(), 3)),

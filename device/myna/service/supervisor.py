@@ -16,7 +16,9 @@ from myna.service.engine import Engine
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.7
-IDLE_SECONDS = 0.28  # between reads while nobody speaks: waking up costs more than the listening does
+# Between reads while nobody speaks: waking up costs more than the listening does.
+IDLE_SECONDS = 0.16
+DOZING_SECONDS = 0.4
 
 
 async def _readable(capture: Capture) -> None:
@@ -76,7 +78,7 @@ class MicrophoneSupervisor:
                     elif self._engine.listening:
                         await _readable(capture)
                     else:
-                        await asyncio.sleep(IDLE_SECONDS)
+                        await asyncio.sleep(DOZING_SECONDS if self._engine.dozing else IDLE_SECONDS)
             finally:
                 self._capture = None
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from myna.frontend import FRAME_SECONDS
 from myna.native import Floats, Int8s
-from myna.tones.tracks import GLIDE, HIGH_DB, LOW_DB, PITCH, STRENGTH, FIRST_CEPSTRUM, VOICED
+from myna.tones.tracks import FIRST_CEPSTRUM, GLIDE, HIGH_DB, LOW_DB, PITCH, STRENGTH, VOICED
 
 POINTS = 16
 SEARCH_POINTS = 40
