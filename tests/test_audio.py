@@ -42,6 +42,14 @@ def test_a_header_that_says_the_length_is_unknown(tmp_path, order, length):
     assert np.array_equal(read_audio(path), order)
 
 
+def test_a_header_that_says_there_is_no_audio_is_not_taken_for_silence(tmp_path, order):
+    soundfile.write(tmp_path / "a.wav", order[:0], 16000)
+    assert not len(read_audio(tmp_path / "a.wav"))
+    (tmp_path / "a.wav").write_bytes((tmp_path / "a.wav").read_bytes() + order.tobytes())
+    with pytest.raises(AudioError, match="never finished"):
+        read_audio(tmp_path / "a.wav")
+
+
 def test_floats_out_of_range_are_clipped(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.array([np.nan, np.inf, -9, 0.5]), 16000, "FLOAT")
     assert read_audio(tmp_path / "a.wav")[1:].tolist() == [32767, -32768, 16384]

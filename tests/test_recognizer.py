@@ -97,6 +97,7 @@ def test_partials_grow_into_the_result(recognizer, order):
 def test_nbest_gives_different_sentences_best_first():
     grammar = myna.Grammar("g.yaml", text="intents: {a: [cancel], b: [council], c: [cancels]}")
     [result] = myna.Recognizer(grammar, threshold=0, nbest=3).recognize(synthesised("cancel"))
+    assert result.confidence == myna.Recognizer(grammar).recognize(synthesised("cancel"))[0].confidence
     ranked = [result, *result.alternatives]
     assert len({each.text for each in ranked}) == len(ranked) > 1
     assert [each.confidence for each in ranked] == sorted((each.confidence for each in ranked), reverse=True)

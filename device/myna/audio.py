@@ -24,6 +24,7 @@ LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.04
 FILE_CHUNK_SECONDS = 7.68
 MOST_CHUNK_VALUES = 1 << 18
+LONGEST_HEADER_BYTES = 10_000
 UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
 
 # libsndfile reads what there is of a file that was cut off, and says so only in its log.
@@ -91,6 +92,8 @@ def _decode(descriptor: int) -> Iterator[Int16s]:
     # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
     with soundfile.SoundFile(os.dup(descriptor)) as sound:
         _check_whole(sound)
+        if not sound.frames and status.st_size > LONGEST_HEADER_BYTES:
+            raise AudioError("its header was never finished; mend it with: sox --ignore-length FILE mended.wav")
         if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
             yield from (block[:, 0].view(np.int16) for block in _blocks(sound, "int16"))
         else:

@@ -69,6 +69,7 @@ class Calibration:
     def shares(self, heard: Heard) -> list[float]:
         """The chance of each sentence, if one of them was said."""
         odds = [math.exp((each.score - heard.sentences[0].score) / self.temperature) for each in heard.sentences]
+        odds[heard.rivals :] = [0.0] * (len(odds) - heard.rivals)
         return [each / sum(odds) for each in odds]
 
     def word_confidences(self, heard: Heard) -> list[float]:

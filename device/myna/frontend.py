@@ -12,6 +12,7 @@ HOP_SAMPLES: int = lib.MYNA_HOP_SAMPLES
 WINDOW_SAMPLES: int = lib.MYNA_WINDOW_SAMPLES
 BANDS: int = lib.MYNA_BANDS
 FRAME_SECONDS = HOP_SAMPLES / SAMPLE_RATE_HZ
+FIRST_FRAME_SECONDS = 0.01  # where the first frame's own 10 ms start, in the middle of its window
 DB_PER_Q8 = 10 * math.log10(2) / 256
 
 

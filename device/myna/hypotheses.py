@@ -30,6 +30,7 @@ class Heard:
     """One utterance."""
 
     sentences: list[Hypothesis]  # whole ones, best first
+    rivals: int  # how many of them are close enough to share the confidence
     leader: Hypothesis  # the best path of all, which may stop inside a sentence
     speech_start: int
     speech_end: int

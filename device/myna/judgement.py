@@ -1,12 +1,12 @@
 """Decides whether an utterance was understood, and words the result."""
 
 from myna.events import Alternative, Reason, Rejected, Result, TimedWord, Understood
-from myna.frontend import FRAME_SECONDS
+from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ
 from myna.grammar import Grammar
 from myna.hypotheses import Heard, Hypothesis
+from myna.utterances import UtteranceStream
 
 DEFAULT_THRESHOLD = 0.25
-FIRST_FRAME_SECONDS = 0.01  # a frame's window is centred later than its hop starts
 
 
 def _is_half_sentence(heard: Heard) -> bool:
@@ -16,24 +16,25 @@ def _is_half_sentence(heard: Heard) -> bool:
 
 
 def judge(
-    heard: Heard, grammar: Grammar, threshold: float, nbest: int, duration_seconds: float, offset_seconds: float = 0
+    heard: Heard, stream: UtteranceStream, grammar: Grammar, threshold: float, nbest: int = 1, offset_seconds: float = 0
 ) -> Result:
-    """The stream has lasted `duration_seconds` so far, and `offset_seconds` is added to every time."""
+    """`heard` is the last that `stream` gave. `offset_seconds` is added to every time."""
     calibration = grammar.model.calibration
 
     def seconds(frame: int) -> float:
-        time = FIRST_FRAME_SECONDS + frame * grammar.model.network.frames_per_output * FRAME_SECONDS
-        return round(offset_seconds + min(time, duration_seconds), 2)
+        return round(
+            offset_seconds + min(FIRST_FRAME_SECONDS + frame * FRAME_SECONDS, stream.samples / SAMPLE_RATE_HZ), 2
+        )
 
     def timed(hypothesis: Hypothesis, confidences: list[float]) -> list[TimedWord]:
-        pairs = zip(hypothesis.words, confidences, strict=True)
-        return [TimedWord(word.text, seconds(word.start), seconds(word.end), round(sure, 3)) for word, sure in pairs]
+        words = zip(hypothesis.texts, stream.word_frames(hypothesis), confidences, strict=True)
+        return [TimedWord(text, seconds(start), seconds(end), round(sure, 3)) for text, (start, end), sure in words]
 
     reason: Reason = "too_long" if heard.capped else "incomplete" if _is_half_sentence(heard) else "no_match"
-    speech = seconds(heard.speech_start), seconds(heard.speech_end)
+    start, end = (seconds(samples // HOP_SAMPLES) for samples in stream.speech_samples(heard))
     if not heard.sentences:
         words = timed(heard.leader, [0.0] * len(heard.leader.words))
-        return Rejected(" ".join(heard.leader.texts), reason, 0.0, *speech, words, [])
+        return Rejected(" ".join(heard.leader.texts), reason, 0.0, start, end, words, [])
 
     in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
     meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
@@ -50,4 +51,4 @@ def judge(
             best.text, best.intent, best.slots, best.confidence, words[0].start, words[-1].end, words, others
         )
     reason = "ambiguous" if in_grammar >= max(threshold, 0.5) and not heard.capped else reason
-    return Rejected(best.text, reason, best.confidence, *speech, words, others)
+    return Rejected(best.text, reason, best.confidence, start, end, words, others)

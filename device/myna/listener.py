@@ -11,7 +11,7 @@ from myna.search import Q6, Search, SearchConfig
 
 # See myna_endpoint_config in csrc/myna.h.
 ENDPOINT_SECONDS = {
-    "closed_pause_frames": 0.08,
+    "closed_pause_frames": 0.02,
     "open_pause_frames": 1.2,
     "inner_pause_frames": 2.0,
     "stray_pause_frames": 0.6,
@@ -31,7 +31,7 @@ class Listener:
         model: Model,
         words: WordGraph,
         pronunciations: Mapping[str, Sequence[Phones]],
-        nbest: int = RIVALS,
+        nbest: int = 1,
         endpoint_seconds: Mapping[str, float] = ENDPOINT_SECONDS,
         spotting: bool = False,
     ) -> None:
@@ -39,10 +39,11 @@ class Listener:
         frame_seconds = FRAME_SECONDS * model.network.frames_per_output
         frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), len(model.network.bias_q6)
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
-        config = SearchConfig(
-            weights["beam"], MOST_ACTIVE_STATES, frames, nbest, weights["nbest_beam"], weights["filler_frame_cost"]
-        )
-        self._words, self._nbest = graph.words, nbest
+        # Whoever asks for alternatives wants the far ones too.
+        kept = max(nbest, RIVALS), weights["beam" if nbest > 1 else "nbest_beam"]
+        config = SearchConfig(weights["beam"], MOST_ACTIVE_STATES, frames, *kept, weights["filler_frame_cost"])
+        self._words, self._nbest = graph.words, max(nbest, RIVALS)
+        self._rival_beam = model.weights.nbest_beam
         self._grammar = Search(graph, self._unit_count, config)
         self._free_path = Search(
             compile_phone_loop(model.units, weights["free_phone_cost"]),
@@ -74,6 +75,7 @@ class Listener:
         utterance = self._utterance
         return Heard(
             sentences,
+            sum(each.score >= sentences[0].score - self._rival_beam for each in sentences[:RIVALS]),
             self._trace(0) or Hypothesis([], 0),
             utterance.first_frame + utterance.speech_start_frame,
             utterance.first_frame + utterance.speech_end_frame,

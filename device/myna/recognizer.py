@@ -8,11 +8,10 @@ import numpy as np
 from myna.audio import Source, stream_audio
 from myna.errors import MynaError
 from myna.events import NoSpeech, Partial, Result
-from myna.frontend import SAMPLE_RATE_HZ
 from myna.grammar import Grammar
 from myna.hypotheses import Heard
 from myna.judgement import DEFAULT_THRESHOLD, judge
-from myna.listener import RIVALS, Listener
+from myna.listener import Listener
 from myna.model import Model, blaming
 from myna.native import Int16s
 from myna.search import MAX_NBEST
@@ -42,9 +41,7 @@ class Recognizer:
         self.grammar = grammar if isinstance(grammar, Grammar) else Grammar(grammar, model)
         self.threshold, self._nbest = threshold, nbest
         with blaming(self.grammar.model.folder):
-            listener = Listener(
-                self.grammar.model, self.grammar.word_graph, self.grammar.pronunciations, max(nbest, RIVALS)
-            )
+            listener = Listener(self.grammar.model, self.grammar.word_graph, self.grammar.pronunciations, nbest)
         self._stream = UtteranceStream(self.grammar.model, listener)
 
     def reset(self) -> None:
@@ -52,10 +49,7 @@ class Recognizer:
         self._stream.reset()
 
     def _judge(self, utterances: Iterable[Heard]) -> list[Result]:
-        return [
-            judge(heard, self.grammar, self.threshold, self._nbest, self._stream.samples / SAMPLE_RATE_HZ)
-            for heard in utterances
-        ]
+        return [judge(heard, self._stream, self.grammar, self.threshold, self._nbest) for heard in utterances]
 
     def feed(self, samples: Int16s) -> list[Result]:
         """Takes the stream's next 16 kHz mono int16 samples, any number, and returns the utterances that they end."""

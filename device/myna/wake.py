@@ -28,7 +28,7 @@ class WakePhrase:
             model.weights, filler_frame_cost=FILLER_FRAME_COST, filler_start_cost=FILLER_START_COST, beam=BEAM
         )
         graph, phones = self.grammar.word_graph, self.grammar.pronunciations
-        self.listener = Listener(replace(model, weights=weights), graph, phones, nbest=1, spotting=True)
+        self.listener = Listener(replace(model, weights=weights), graph, phones, spotting=True)
 
     @property
     def model(self) -> Model:
@@ -40,5 +40,5 @@ class WakePhrase:
             return 0.0
         words = heard.sentences[0].words
         alone = Hypothesis(words, sum(word.score for word in words))
-        confidence = self.model.calibration.in_grammar(replace(heard, sentences=[alone], leader=alone))
+        confidence = self.model.calibration.in_grammar(replace(heard, sentences=[alone], rivals=1, leader=alone))
         return confidence**MID_SPEECH_POWER if words[0].start - heard.speech_start > LEAD_IN_FRAMES else confidence

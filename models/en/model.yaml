@@ -8,11 +8,11 @@ features:
     6033, 6016, 5975]
 network: {frames_per_step: 4, outputs_per_step: 2, delay_steps: 5, crc32: 53076765}
 search: {beam: 50, nbest_beam: 12, word_cost: 3, filler_start_cost: 8, filler_frame_cost: 4, free_beam: 9, free_phone_cost: 2,
-  well_fitting_frame_cost: 0.3}
+  well_fitting_frame_cost: 1.2}
 confidence:
-  sentence: [4.7685, 1.503, 0.0603, 0.3276, 1.0081, 0.5817, 0.6002, 1.9885]
-  word: [0.9847, 0.1812, 1.1739, -0.3792, 0.5982, 0.602]
-  temperature: 8.18
+  sentence: [4.6298, 1.4578, 0.0704, 0.2871, 1.0203, 0.5799, 0.6245, 1.9485]
+  word: [0.9573, 0.199, 1.1502, -0.3454, 0.6003, 0.6048]
+  temperature: 6.19
 guesses_words: true
 numbers:
   small:

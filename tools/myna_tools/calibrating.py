@@ -37,8 +37,8 @@ class Trial:
 
     @property
     def rank(self) -> int | None:
-        """Of the sentence that was said, among those heard."""
-        texts = [sentence.texts for sentence in self.heard.sentences]
+        """Of the sentence that was said, among the rivals."""
+        texts = [sentence.texts for sentence in self.heard.sentences[: self.heard.rivals]]
         return texts.index(self.said) if self.said in texts else None
 
 

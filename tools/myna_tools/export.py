@@ -38,7 +38,7 @@ WEIGHTS = SearchWeights(
     filler_frame_cost=4,
     free_beam=9,
     free_phone_cost=2,
-    well_fitting_frame_cost=0.3,
+    well_fitting_frame_cost=1.2,
 )
 UNCALIBRATED = Calibration([0.0] * SENTENCE_CUES, [0.0] * WORD_CUES, 1.0)
 

@@ -118,8 +118,8 @@ class Engine:
         if not self._listen:
             self._open("speech", None)
         if isinstance(task, Query):
-            seconds = stream.samples / SAMPLE_RATE_HZ, self._origin / SAMPLE_RATE_HZ
-            self._close(judge(heard, task.grammar, config.threshold, 1, *seconds))
+            offset_seconds = self._origin / SAMPLE_RATE_HZ
+            self._close(judge(heard, stream, task.grammar, config.threshold, offset_seconds=offset_seconds))
         elif task:
             try:
                 self._close(task.grader.grade(self._recent.around(start, end), task.say, task.speaker))

@@ -3,13 +3,15 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from myna.audio import Source, read_at_most
+from myna.edges import frame_levels_q8, tighten
 from myna.events import GradedSyllable, NoTones, NotThePrompt, ToneResult, Tones
-from myna.frontend import FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
+from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
 from myna.listener import ENDPOINT_SECONDS, Listener
 from myna.model import blaming
 from myna.native import Floats, Int16s
@@ -30,7 +32,6 @@ log = logging.getLogger(__name__)
 # A tone is marked wrong only when all the right ones together are less likely than this.
 BENEFIT_OF_THE_DOUBT = 0.15
 WEAKEST_PERIODICITY = 0.45  # of a syllable's three clearest points; below it is a whisper or noise
-FIRST_FRAME_SECONDS = 0.01
 # The creak in the middle of a third tone can sound like a short silence.
 PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
 
@@ -101,6 +102,8 @@ class ToneGrader:
             except OSError as error:
                 log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
         expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
+        spans = tighten([(each.start, each.end) for each in segments], frame_levels_q8(log_mel_q8))
+        segments = [replace(each, start=start, end=end) for each, (start, end) in zip(segments, spans, strict=True)]
         return Tones(list(map(_graded, segments, chances, profiles.points, clear.tolist(), expected)))
 
     def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:
