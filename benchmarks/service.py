@@ -62,7 +62,9 @@ def measure_orders(shared: Path, scratch: Path) -> Figures:
         # The first audio is announced one block after the device starts.
         began = daemon.wait_for(state="open")["seen"] - 0.08
         time.sleep(starts[-1] + 1)
-        memory = _memory_mb(daemon, "status", "VmHWM")
+        memory, counters = _memory_mb(daemon, "status", "VmHWM"), daemon.call("GET", "/metrics")[1]
+    if "myna_dropped_blocks_total 0" not in counters or "myna_microphone_losses_total 0" not in counters:
+        raise SystemExit("audio was lost, and the virtual microphone then starts over; run this on a quieter machine")
     graph, same, delays = Grammar(coffee).word_graph, 0, {True: list[float](), False: list[float]()}
     for file, start, end in zip(files, starts, starts[1:], strict=False):
         live = next((each for each in daemon.events if each["status"] == "ok" and start <= each["start"] < end), None)

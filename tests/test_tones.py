@@ -46,6 +46,7 @@ def test_a_wrong_tone_gets_a_hint_from_its_contour(grader, beijing):
     assert (first.correct, first.hint) == (True, None)
     assert (second.tone, second.expected, second.correct) == (1, [4], False)
     assert "fall" in second.hint
+    assert min(second.contour_hz) > max(first.contour_hz[-4:])  # none of the low first syllable is in it
     assert first.start < first.end <= second.start < second.end
 
 
@@ -119,7 +120,7 @@ def test_a_range_is_the_mean_and_spread_of_all_that_was_heard():
     [
         (1, [8, 0], "fell 6 semitones. Start high"),
         (1, [2, 2], "stayed level. Hold it higher"),
-        (2, [4, 0, 4], "dipped 2 semitones and came back up. Start in the middle"),
+        (2, [4, 0, 4], "dipped 3 semitones and came back up. Start in the middle"),
         (3, [0, 4], "rose 3 semitones. Go lower"),
         (4, [5, 5], "stayed level. Start high and fall"),
         (5, [5, 5], "0.4 s. Make the neutral tone short"),

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -22,8 +23,8 @@ Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.04
-FILE_CHUNK_SECONDS = 7.68
-MOST_CHUNK_VALUES = 1 << 18
+FILE_CHUNK_SECONDS = 3.2
+MOST_CHUNK_VALUES = 1 << 16
 LONGEST_HEADER_BYTES = 10_000
 UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
 
@@ -35,7 +36,10 @@ _CUT_OFF = "the file is cut off: it ends before its audio does"
 
 def _to_int16(samples: Floats) -> Int16s:
     # fmax also turns NaN into a number.
-    return np.rint(np.minimum(np.fmax(samples, -1), 32767 / 32768) * 32768).astype(np.int16)
+    scaled = np.fmax(samples, -1)
+    np.minimum(scaled, 32767 / 32768, out=scaled)
+    scaled *= 32768
+    return np.rint(scaled, out=scaled).astype(np.int16)
 
 
 class Converter:
@@ -52,7 +56,7 @@ class Converter:
             self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32", quality="MQ")
 
     def push(self, block: Floats, last: bool = False) -> Int16s:
-        mono = block[:, 0] if block.shape[1] == 1 else block @ np.full(block.shape[1], 1 / block.shape[1], np.float32)
+        mono = block[:, 0] if block.shape[1] == 1 else reduce(np.add, block.T) / np.float32(block.shape[1])
         return _to_int16(self._resampler.resample_chunk(mono, last) if self._resampler else mono)
 
     def push_pcm(self, pcm: bytes, channels: int) -> Int16s:

@@ -16,7 +16,7 @@ from myna.native import Int8s, Int16s
 NO_SOUND = -128  # the features before a stream's start and after its end
 LOGIT_SCALE = 1 / 8
 LOGIT_ZERO_POINT = 96
-MOST_STEPS = 192  # in one call
+MOST_STEPS = 80  # in one call
 SETTLING_STEPS = 48  # more than any layer remembers
 
 

@@ -1,7 +1,7 @@
 format: 1
-crc32: 2780045136
-worst_prompt_fit: -2.61
-worst_syllable_fit: -6.35
+crc32: 3234028679
+worst_prompt_fit: -4.0
+worst_syllable_fit: -7.05
 neutral_shares: {a: 0.02, ba: 0.04, bai: 0.01, ban: 0.01, bian: 0.06, bing: 0.01, bo: 0.02, bu: 0.03, cai: 0.02, chou: 0.08,
   chu: 0.02, cun: 0.04, dang: 0.01, dao: 0.01, de: 0.87, di: 0.01, du: 0.02, fa: 0.01, fan: 0.01, fang: 0.02, fen: 0.14,
   fu: 0.03, gang: 0.01, ge: 0.25, gu: 0.03, guo: 0.01, hai: 0.01, hao: 0.01, hou: 0.02, hu: 0.07, hua: 0.01, huan: 0.04,

@@ -9,7 +9,7 @@ from myna.cli import run_command
 from myna.errors import MynaError
 
 DEFAULT_STEPS = 7000
-DEFAULT_TONE_ROUNDS = 60
+DEFAULT_TONE_ROUNDS = 100
 
 
 def _surroundings(arguments: argparse.Namespace) -> tuple[list[Path], list[Path]]:

@@ -21,6 +21,7 @@ FINALS = {
     **{"iu": "Y OU", "iou": "Y OU", "ua": "W A", "uai": "W AI", "uan": "W AN", "uang": "W ANG", "ui": "W EI"},
     **{"uei": "W EI", "un": "W EN", "uen": "W EN", "ueng": "W ENG", "uo": "W O", "van": "YV EHN", "ve": "YV EH"},
 }
+VARIANTS = {("VN",): ("YV", "EN"), ("YV", "EHN"): ("YV", "AN")}  # ün and üan, as many speakers say them
 # Syllable charts and drills have these, though no common character does.
 CHART_ONLY = (
     "cei chua den dia diang eng fe fiao i ie in ing iu kei len lvan lvn "
@@ -74,6 +75,10 @@ def syllable_lexicon() -> tuple[dict[str, list[Pronunciation]], str]:
         each: phones for each in [*common_syllables(), *CHART_ONLY.split(), *RARE.split()] if (phones := _spell(each))
     }
     lexicon = {syllable: [phones] for syllable, phones in spelt.items()}
+    for syllable, phones in spelt.items():
+        lexicon[syllable] += [
+            phones[: -len(end)] + other for end, other in VARIANTS.items() if phones[-len(end) :] == end
+        ]
     return {f"{each}r": [(*phones, "ER"), (*phones[:-1], "ER")] for each, phones in spelt.items()} | lexicon, CREDIT
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from myna.native import Floats, Int8s
 from myna.tones.classifier import TONES
 from myna.tones.features import POINTS, Indices, Profiles, describe, mean_pitch, profile
-from myna.tones.tracks import GLIDE, PITCH, STRENGTH, VOICED
+from myna.tones.tracks import CEPSTRA, FIRST_CEPSTRUM, GLIDE, PITCH, STRENGTH, VOICED
 from myna_tools.distortion import Random
 
 Mask = NDArray[np.bool_]
@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 WORST_FITS_DROPPED = 0.02
 RESYNTHESISED = 0.45  # of the steadily voiced lone syllables
 USUAL_SEMITONES = (4.5, 14.0)  # 130 Hz for men and 225 Hz for women
+COLOUR_DB = 5
 TOWARDS_USUAL = 0.4
 SPEAKER_DAMPING = 0.35  # a speaker's share grows as the amount of speech to the power of one less this
 # Shares of the syllables drawn. Cut-outs are the first or last few syllables of longer speech, taken as if said alone.
@@ -43,7 +44,7 @@ def _chance(random: Random, among: Mask, probability: float) -> Indices:
 
 
 def _vary_voice(profiles: Profiles, voices: Floats, random: Random) -> None:
-    """Another height, range and rate for each utterance."""
+    """Another height, range, rate and microphone for each utterance."""
     utterances, points = profiles.utterances, profiles.points
     count = utterances[-1] + 1
     shift, stretch, rate = (
@@ -54,6 +55,8 @@ def _vary_voice(profiles: Profiles, voices: Floats, random: Random) -> None:
     stretch, rate = np.exp(stretch), np.exp(rate)
     points[..., PITCH] = (voices[:, :1] + shift[:, None]) + (points[..., PITCH] - voices[:, :1]) * stretch[:, None]
     points[..., GLIDE] *= stretch[:, None]
+    colours = random.normal(0, COLOUR_DB, (count, 1, CEPSTRA)) / np.sqrt(np.arange(1, CEPSTRA + 1))
+    points[..., FIRST_CEPSTRUM:] += colours[utterances]
     voices[:, 0] += shift + random.normal(0, 0.8, count)[utterances]
     voices[:, 1] *= stretch * np.exp(random.normal(0, 0.15, count))[utterances]
     for times in (profiles.start_seconds, profiles.seconds, profiles.onset_seconds):
@@ -164,6 +167,8 @@ class ToneExamples:
                 profiles, _chance(random, alone & steady & ~allowed[:, 2], RESYNTHESISED), allowed, voices, random
             )
             _bend_edges(profiles.points, _chance(random, alone, 0.5), random)
+            rough = _chance(random, np.ones_like(alone), 0.3)
+            profiles.points[rough, :, PITCH : GLIDE + 1] += random.normal(0, 0.35, (len(rough), POINTS, 1))
             _vary_voice(profiles, voices, random)
             _add_creak(profiles.points, _chance(random, allowed[:, 2] | allowed[:, 3], 0.08), random)
             _slip_octave(profiles.points, _chance(random, mean_pitch(profiles.points) > 10, 0.03), random)

@@ -30,12 +30,12 @@ CORPUS = "tone-corpus.npz"
 WIDTHS = (384, 256, 128)
 ROUND_SYLLABLES = 50_000
 BATCH_SYLLABLES = 512
-LEARNING_RATE = 0.003
-DROPOUT = 0.1
+LEARNING_RATE = 0.005
+DROPOUT = 0.2
 LOGIT_RANGE = 16
 LEAST_AGREEMENT = 0.97  # of the int8 network's answers with the float one's
-PROMPTS_REFUSED = 0.003  # of the distorted training speech, which is the prompt
-SYLLABLES_UNCLEAR = 0.003
+PROMPTS_REFUSED = 0.0007  # of the distorted training speech: few, for learners have accents
+SYLLABLES_UNCLEAR = 0.002
 
 
 def _inputs(features: Int8s) -> Tensor:

@@ -56,7 +56,7 @@ def profile(tracks: Floats, starts: Indices, ends: Indices, utterances: Indices)
 
 
 def pitch_weights(points: Floats) -> Floats:
-    return points[..., STRENGTH] ** 2 * (points[..., VOICED] + 0.1) + 1e-4
+    return np.square(points[..., STRENGTH]) * (points[..., VOICED] + np.float32(0.1)) + np.float32(1e-4)
 
 
 def mean_pitch(points: Floats) -> Floats:

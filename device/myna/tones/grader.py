@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from myna.audio import Source, read_at_most
-from myna.edges import frame_levels_q8, tighten
 from myna.events import GradedSyllable, NoTones, NotThePrompt, ToneResult, Tones
 from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
 from myna.listener import ENDPOINT_SECONDS, Listener
@@ -22,8 +21,8 @@ from myna.tones.features import describe, profile
 from myna.tones.hints import COULD_NOT_HEAR, hint
 from myna.tones.prompts import PromptSyllable
 from myna.tones.sandhi import expected_tones
-from myna.tones.segmenting import LONGEST_SECONDS, Segment, Segmenter
-from myna.tones.tracks import PITCH, STRENGTH, measure_tracks
+from myna.tones.segmenting import LONGEST_SECONDS, Segment, Segmenter, true_spans
+from myna.tones.tracks import PITCH, STRENGTH, VOICED, measure_tracks
 from myna.tones.voices import Voice, VoiceStore, default_folder
 from myna.utterances import UtteranceStream
 
@@ -31,9 +30,15 @@ log = logging.getLogger(__name__)
 
 # A tone is marked wrong only when all the right ones together are less likely than this.
 BENEFIT_OF_THE_DOUBT = 0.15
-WEAKEST_PERIODICITY = 0.45  # of a syllable's three clearest points; below it is a whisper or noise
+# A syllable with fewer frames that are voiced and this periodic is a whisper or noise.
+WEAKEST_PERIODICITY = 0.6
+FEWEST_PERIODIC_FRAMES = 2
 # The creak in the middle of a third tone can sound like a short silence.
 PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
+
+
+def _has_voice(tracks: Floats) -> bool:
+    return bool(np.sum(tracks[:, VOICED] * tracks[:, STRENGTH] >= WEAKEST_PERIODICITY) >= FEWEST_PERIODIC_FRAMES)
 
 
 def _graded(segment: Segment, chances: Floats, points: Floats, clear: bool, expected: list[int]) -> GradedSyllable:
@@ -94,7 +99,12 @@ class ToneGrader:
             voices = np.tile(voice.pitch_range, (len(segments), 1))
             shares = np.array([self.model.neutral_shares.get(each.pinyin, 0) for each in segments], np.float32)
             chances = self.model.network.probabilities(describe(profiles, voices, shares))
-        periodic = np.sort(profiles.points[..., STRENGTH], axis=1)[:, -3:].mean(axis=1) >= WEAKEST_PERIODICITY
+        # The classifier has learned the search's own boundaries. People are shown the corrected ones.
+        spans = true_spans(segments, tracks, log_mel_q8)
+        segments = [replace(each, start=start, end=end) for each, (start, end) in zip(segments, spans, strict=True)]
+        starts, ends = np.array(spans).T
+        profiles = profile(tracks, starts, ends, profiles.utterances)
+        periodic = np.array([_has_voice(tracks[start:end]) for start, end in spans])
         clear = periodic & [prompt is None or each.fit >= self.model.worst_syllable_fit for each in segments]
         if speaker is not None:
             try:
@@ -102,8 +112,6 @@ class ToneGrader:
             except OSError as error:
                 log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
         expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
-        spans = tighten([(each.start, each.end) for each in segments], frame_levels_q8(log_mel_q8))
-        segments = [replace(each, start=start, end=end) for each, (start, end) in zip(segments, spans, strict=True)]
         return Tones(list(map(_graded, segments, chances, profiles.points, clear.tolist(), expected)))
 
     def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:

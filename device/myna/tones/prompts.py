@@ -49,7 +49,8 @@ class PromptReader:
         for end in range(min(len(letters), start + LONGEST_SYLLABLE), start, -1):
             tones = [mark for mark in marks[start:end] if mark]
             syllable = self._canonical(letters[start:end])
-            vowel_follows = letters[end : end + 1] in tuple("aeiouv") and not (tones and any(marks[end : end + 2]))
+            marks_part_them = bool(tones) and letters[end - 1] in "aeiouv" and any(marks[end : end + 2])  # as in xīān
+            vowel_follows = letters[end : end + 1] in tuple("aeiouv") and not marks_part_them
             if (
                 syllable
                 and len(tones) < 2

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
+from myna.edges import frame_levels_q8, tighten
 from myna.graph import FINAL, SILENCE, Phones, WordGraph, compile_graph
 from myna.hearing import Hearing
 from myna.hypotheses import Hypothesis, read_trace
@@ -21,6 +23,7 @@ SYLLABLE_COST = 9
 FILLER_START_COST = 10
 FILLER_FRAME_COST = 7
 FEWEST_SPEECH_OUTPUTS = 4
+LONGEST_CARRY_FRAMES = 10
 FIT_PRIOR_FRAMES = 15  # a short prompt needs a worse mean before it counts as not said
 
 # Nwe's rules, for segments found without a prompt, in 10 ms frames.
@@ -43,6 +46,16 @@ class Segment:
 class Segmentation:
     segments: list[Segment]
     fit: float  # of the whole, with the sounds that no syllable accounts for
+
+
+def true_spans(segments: Sequence[Segment], tracks: Floats, log_mel_q8: Int16s) -> list[tuple[int, int]]:
+    """The search starts a voiceless initial a little before the last vowel has died, so the boundary waits for that."""
+    spans = [[each.start, each.end] for each in segments]
+    for before, after in pairwise(spans):
+        voiced = tracks[after[0] : after[0] + min(LONGEST_CARRY_FRAMES, (after[1] - after[0]) // 2), VOICED]
+        if before[1] == after[0] and not voiced.all():
+            before[1] = after[0] = after[0] + int(voiced.argmin())
+    return tighten([(start, end) for start, end in spans], frame_levels_q8(log_mel_q8))
 
 
 class Segmenter:
