@@ -126,7 +126,7 @@ def main() -> None:
             "% right tones marked wrong",
             "% not graded",
         ),
-        *("% wrong tones marked right", "% other prompts refused", "% right with no prompt"),
+        *("% wrong tones marked right", "% other prompts refused", "% right, no prompt"),
     )
     with tempfile.TemporaryDirectory() as scratch:
         for name, rows, audio in _conditions(arguments.data):

@@ -30,9 +30,10 @@ log = logging.getLogger(__name__)
 
 # A tone is marked wrong only when all the right ones together are less likely than this.
 BENEFIT_OF_THE_DOUBT = 0.15
-# A syllable with fewer frames that are voiced and this periodic is a whisper or noise.
+# A syllable with fewer frames that are voiced and this periodic has no voice.
 WEAKEST_PERIODICITY = 0.6
 FEWEST_PERIODIC_FRAMES = 2
+SURE_WITHOUT_VOICE = 0.5
 # The creak in the middle of a third tone can sound like a short silence.
 PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
 
@@ -41,11 +42,17 @@ def _has_voice(tracks: Floats) -> bool:
     return bool(np.sum(tracks[:, VOICED] * tracks[:, STRENGTH] >= WEAKEST_PERIODICITY) >= FEWEST_PERIODIC_FRAMES)
 
 
-def _graded(segment: Segment, chances: Floats, points: Floats, clear: bool, expected: list[int]) -> GradedSyllable:
+def _graded(
+    segment: Segment, chances: Floats, points: Floats, clear: bool, voiced: bool, expected: list[int]
+) -> GradedSyllable:
+    """A syllable that creak or haste has left without a voice may pass on a sure guess, but never fails."""
     tone = int(chances.argmax()) + 1
     start, end = (round(FIRST_FRAME_SECONDS + FRAME_SECONDS * frame, 2) for frame in (segment.start, segment.end))
     correct, advice = None, None
-    doubtful = bool(expected) and tone not in expected and sum(chances[t - 1] for t in expected) >= BENEFIT_OF_THE_DOUBT
+    if expected and tone not in expected:
+        doubtful = not voiced or sum(chances[each - 1] for each in expected) >= BENEFIT_OF_THE_DOUBT
+    else:
+        doubtful = not voiced and chances.max() < SURE_WITHOUT_VOICE
     if doubtful or not clear:
         advice = COULD_NOT_HEAR
     elif expected:
@@ -105,14 +112,18 @@ class ToneGrader:
         starts, ends = np.array(spans).T
         profiles = profile(tracks, starts, ends, profiles.utterances)
         periodic = np.array([_has_voice(tracks[start:end]) for start, end in spans])
-        clear = periodic & [prompt is None or each.fit >= self.model.worst_syllable_fit for each in segments]
+        clear = periodic.any() & np.array(
+            [not prompt or each.fit >= self.model.worst_syllable_fit for each in segments]
+        )
         if speaker is not None:
             try:
-                self._store.save(speaker, voice.after_hearing(profiles.points[clear, :, PITCH]))
+                self._store.save(speaker, voice.after_hearing(profiles.points[clear & periodic, :, PITCH]))
             except OSError as error:
                 log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
         expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
-        return Tones(list(map(_graded, segments, chances, profiles.points, clear.tolist(), expected)))
+        return Tones(
+            list(map(_graded, segments, chances, profiles.points, clear.tolist(), periodic.tolist(), expected))
+        )
 
     def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:
         scores_q6 = self.segmenter.score(log_mel_q8)
