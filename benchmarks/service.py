@@ -4,6 +4,7 @@ import argparse
 import json
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -36,9 +37,25 @@ def _serve(shared: Path, microphone: VirtualMicrophone | StallingMicrophone) -> 
     )
 
 
-def _memory_mb(daemon: RunningDaemon, file: str, field: str) -> list[float]:
-    lines = (line for folder in daemon.process_folders() for line in (folder / file).read_text().splitlines())
-    return [int(line.split()[1]) * 1024 / 1e6 for line in lines if line.startswith(field)]
+def _peaks_mb(daemon: RunningDaemon) -> list[float]:
+    statuses = ((folder / "status").read_text() for folder in daemon.process_folders())
+    return [int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6 for status in statuses]
+
+
+def _joint_mb(daemon: RunningDaemon) -> float:
+    """Resident memory of both processes, with the pages of a library that both use counted once."""
+    anonymous_kib, file_kib = 0, Counter[tuple[str, ...]]()
+    for folder in daemon.process_folders():
+        for line in (folder / "smaps").read_text().splitlines():
+            name, *values = line.split()
+            if not name.endswith(":"):
+                mapping = tuple(values[1:4])  # offset, device and inode
+            elif name == "Rss:":
+                resident_kib = int(values[0])
+            elif name == "Anonymous:":
+                anonymous_kib += int(values[0])
+                file_kib[mapping] = max(file_kib[mapping], resident_kib - int(values[0]))
+    return (anonymous_kib + file_kib.total()) * 1024 / 1e6
 
 
 def _cpu_seconds(daemon: RunningDaemon) -> float:
@@ -62,7 +79,7 @@ def measure_orders(shared: Path, scratch: Path) -> Figures:
         # The first audio is announced one block after the device starts.
         began = daemon.wait_for(state="open")["seen"] - 0.08
         time.sleep(starts[-1] + 1)
-        memory, counters = _memory_mb(daemon, "status", "VmHWM"), daemon.call("GET", "/metrics")[1]
+        memory, counters = _peaks_mb(daemon), daemon.call("GET", "/metrics")[1]
     if "myna_dropped_blocks_total 0" not in counters or "myna_microphone_losses_total 0" not in counters:
         raise SystemExit("audio was lost, and the virtual microphone then starts over; run this on a quieter machine")
     graph, same, delays = Grammar(coffee).word_graph, 0, {True: list[float](), False: list[float]()}
@@ -85,18 +102,19 @@ def measure_orders(shared: Path, scratch: Path) -> Figures:
 
 def measure_footprint(shared: Path, scratch: Path) -> Figures:
     microphone = VirtualMicrophone(shared, scratch)
-    microphone.plug_in(_room(IDLE_SECONDS + 10))
+    order = read_audio(read_rows(shared / "data/en-coffee/test.tsv")[0]["path"])
+    microphone.plug_in(np.concatenate([order, _room(IDLE_SECONDS + 10)]))
     with _serve(shared, microphone) as daemon:
         yield "Seconds to ready", f"{daemon.ready['seen'] - daemon.started:.2f}"
         yield "Seconds to the first audio", f"{daemon.wait_for(state='open')['seen'] - daemon.started:.2f}"
-        time.sleep(2)
+        time.sleep(len(order) / SAMPLE_RATE_HZ + 4)
         before = _cpu_seconds(daemon)
         time.sleep(IDLE_SECONDS)
         yield (
             "% of a core in a quiet room, both processes",
             f"{100 * (_cpu_seconds(daemon) - before) / IDLE_SECONDS:.2f}",
         )
-        yield "MB of both processes, shared pages counted once", sum(_memory_mb(daemon, "smaps_rollup", "Pss:"))
+        yield "MB of both processes, shared pages counted once", _joint_mb(daemon)
 
 
 def _recoveries(daemon: RunningDaemon, count: int, fail: Callable[[], None], restore: Callable[[], None]) -> str:

@@ -27,7 +27,7 @@ grammars:
 # Three syllables or more work best. A higher threshold gives fewer false wakes and more misses.
 # wake_phrase: hey myna
 # wake_pronunciations: {myna: M AY N AH}
-# wake_threshold: 0.88
+# wake_threshold: 0.9
 
 # The API. Any address but loopback needs a token, and under systemd an IPAddressAllow line (docs/service.md).
 # host: 127.0.0.1

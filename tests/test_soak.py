@@ -18,7 +18,8 @@ HOURS = 24
 
 
 def resident_mb():
-    return int(Path("/proc/self/status").read_text().split("VmRSS:")[1].split()[0]) * 1024 / 1e6
+    """Without the libraries' pages, which the kernel drops and reads again as it likes."""
+    return int(Path("/proc/self/status").read_text().split("RssAnon:")[1].split()[0]) * 1024 / 1e6
 
 
 async def follow(reader, seen):
