@@ -2,16 +2,15 @@
 
 import os
 import re
-import stat
-import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from functools import reduce
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from functools import cache, reduce
+from io import FileIO
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from myna.containers import HEAD_BYTES, foreign_format, from_the_start, read_head
 from myna.errors import AudioError
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Floats, Int16s
@@ -20,12 +19,13 @@ if TYPE_CHECKING:
     import soundfile
 
 Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
+Sample = TypeVar("Sample", np.int16, np.float32)
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.04
 FILE_CHUNK_SECONDS = 3.2
 MOST_CHUNK_VALUES = 1 << 16
-LONGEST_HEADER_BYTES = 10_000
+STANDARD_INPUT = 0
 UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
 
 # libsndfile reads what there is of a file that was cut off, and says so only in its log.
@@ -67,6 +67,18 @@ class Converter:
         return self.push(np.zeros((0, 1), np.float32), last=True)
 
 
+@cache
+def _sound_file() -> "type[soundfile.SoundFile]":
+    import soundfile  # a daemon that only listens saves its memory
+
+    class ReadInOrder(soundfile.SoundFile):  # type: ignore[misc]
+        def seekable(self) -> bool:
+            """Or it seeks after each read, which garbles MP3 and fails in a FLAC of unknown length."""
+            return False
+
+    return ReadInOrder
+
+
 def _check_whole(sound: "soundfile.SoundFile") -> None:
     log = sound.extra_info
     short = _SHORT_DATA.search(log)
@@ -74,45 +86,49 @@ def _check_whole(sound: "soundfile.SoundFile") -> None:
         raise AudioError(_CUT_OFF)
 
 
-def _blocks(sound: "soundfile.SoundFile", dtype: str) -> Iterator[Floats]:
-    seconds = FILE_CHUNK_SECONDS if sound.seekable() else LIVE_CHUNK_SECONDS
+def _blocks(sound: "soundfile.SoundFile", seconds: float, sample: type[Sample]) -> Iterator[NDArray[Sample]]:
     frames = min(round(seconds * sound.samplerate), MOST_CHUNK_VALUES // sound.channels)
     missing = sound.frames
-    while len(block := sound.read(frames, dtype, always_2d=True)):
+    while len(block := sound.read(frames, sample.__name__, always_2d=True)):
         missing -= len(block)
         yield block
-    # The length of an MP3 that does not say it has a variable bit rate is only an estimate.
-    length_is_stated = sound.format == "FLAC" or (sound.format == "MP3" and "variable" in sound.extra_info)
-    if length_is_stated and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
+    if sound.format in ("FLAC", "MP3") and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
         raise AudioError(_CUT_OFF)
 
 
-def _decode(descriptor: int) -> Iterator[Int16s]:
-    import soundfile  # a daemon that only listens saves its memory
-
-    status = os.fstat(descriptor)
-    if stat.S_ISREG(status.st_mode) and not status.st_size:
-        raise AudioError("the file is empty")
+def _decode(descriptor: int, chunk_seconds: float) -> Iterator[Int16s]:
     # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
-    with soundfile.SoundFile(os.dup(descriptor)) as sound:
+    with _sound_file()(os.dup(descriptor)) as sound:
         _check_whole(sound)
-        if not sound.frames and status.st_size > LONGEST_HEADER_BYTES:
+        if not sound.frames and os.fstat(descriptor).st_size > HEAD_BYTES:
             raise AudioError("its header was never finished; mend it with: sox --ignore-length FILE mended.wav")
         if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
-            yield from (block[:, 0].view(np.int16) for block in _blocks(sound, "int16"))
+            yield from (block[:, 0] for block in _blocks(sound, chunk_seconds, np.int16))
         else:
             converter = Converter(sound.samplerate)
-            yield from map(converter.push, _blocks(sound, "float32"))
+            yield from map(converter.push, _blocks(sound, chunk_seconds, np.float32))
             yield converter.finish()
 
 
-def _open(source: Source) -> AbstractContextManager[BinaryIO]:
+def _open(source: Source) -> FileIO:
     if not isinstance(source, bytes):
-        return nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb")
-    file = os.fdopen(os.memfd_create("audio"), "w+b")
+        if "\0" in os.fspath(source):
+            raise AudioError("no file's name can hold a null character")
+        return FileIO(STANDARD_INPUT, closefd=False) if source == "-" else FileIO(source)
+    file = FileIO(os.memfd_create("audio"), "w+")
     file.write(source)
     file.seek(0)
     return file
+
+
+def _unreadable(head: bytes, complaint: str) -> AudioError:
+    if name := foreign_format(head):
+        return AudioError(f"{name} audio cannot be read; convert it with: ffmpeg -i FILE converted.wav")
+    cause = complaint.removeprefix("Error : ").rstrip(".")
+    return AudioError(
+        f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}); try: ffmpeg -i FILE converted.wav, "
+        "or for samples with no header: sox -t raw -r RATE -e signed -b 16 -c 1 FILE converted.wav"
+    )
 
 
 def stream_audio(source: Source) -> Iterator[Int16s]:
@@ -121,11 +137,12 @@ def stream_audio(source: Source) -> Iterator[Int16s]:
 
     try:
         with _open(source) as file:
-            yield from _decode(file.fileno())
+            if not (head := read_head(file)):
+                raise AudioError("the file is empty")
+            with from_the_start(head, file) as descriptor:
+                yield from _decode(descriptor, FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS)
     except LibsndfileError as error:
-        cause = error.error_string.removeprefix("Error : ").rstrip(".")
-        advice = "; FLAC cannot come through a pipe, so name the file" if source == "-" and "flac" in cause else ""
-        raise AudioError(f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}){advice}") from error
+        raise _unreadable(head, error.error_string) from error
     except OSError as error:
         raise AudioError(error.strerror or str(error)) from error
 

@@ -1,34 +1,64 @@
-"""`myna pitch`."""
+"""`myna pitch`. A track goes to a temporary file, so that a long recording takes no more memory than a short one."""
 
 import json
+import tempfile
 from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO
 
 import numpy as np
 
 from myna.audio import stream_audio
 from myna.errors import AudioError
 from myna.events import Unreadable, to_json
-from myna.pitch_tracking import Pitch, PitchTracker
+from myna.frontend import FRAME_SECONDS
+from myna.pitch_tracking import FRAME, Pitch, PitchTracker
 from myna.plotting import Plot
 
+PART_FRAMES = 6000
+LONGEST_PLOT_SECONDS = 600
+DECIMALS = {"times": 4, "hz": 1, "contour_hz": 1, "strength": 2}
+HZ_Q5_VALUES = 1 << 15
 
-def _track(file: str, method: str) -> Pitch:
+
+def _write_track(file: str, method: str, track: IO[bytes], plotting: bool) -> None:
     tracker = PitchTracker(method)
-    return Pitch.of(np.concatenate([*map(tracker.push, stream_audio(file)), tracker.push(np.zeros(0, np.int16), True)]))
+    for samples in stream_audio(file):
+        track.write(tracker.push(samples).tobytes())
+        if plotting and track.tell() // FRAME.itemsize * FRAME_SECONDS > LONGEST_PLOT_SECONDS:
+            raise AudioError(f"the audio is longer than the {LONGEST_PLOT_SECONDS} s that --plot draws")
+    track.write(tracker.push(np.zeros(0, np.int16), last=True).tobytes())
 
 
-def _as_json(file: str, pitch: Pitch) -> str:
-    digits = {"times": 4, "hz": 1, "contour_hz": 1, "strength": 2}
-    columns = {name: getattr(pitch, name).astype(float).round(places).tolist() for name, places in digits.items()}
-    return json.dumps({"file": file, "status": "ok", **columns})
+def _parts(track: IO[bytes]) -> Iterator[Pitch]:
+    track.seek(0)
+    first_frame = 0
+    while content := track.read(PART_FRAMES * FRAME.itemsize):
+        part = Pitch.of(np.frombuffer(content, FRAME))
+        yield replace(part, times=part.times + first_frame * FRAME_SECONDS)
+        first_frame += PART_FRAMES
 
 
-def _summary(file: str, pitch: Pitch) -> str:
-    voiced_hz = pitch.hz[pitch.hz > 0]
-    if not len(voiced_hz):
+def _print_json(file: str, track: IO[bytes]) -> None:
+    print(json.dumps({"file": file, "status": "ok"})[:-1], end="")
+    for name, places in DECIMALS.items():
+        print(f', "{name}": [', end="")
+        for at, part in enumerate(_parts(track)):
+            print(", " * (at > 0) + json.dumps(getattr(part, name).astype(float).round(places).tolist())[1:-1], end="")
+        print("]", end="")
+    print("}")
+
+
+def _summary(file: str, track: IO[bytes]) -> str:
+    counts = np.zeros(HZ_Q5_VALUES, int)
+    for part in _parts(track):
+        counts += np.bincount((part.hz * 32).astype(int), minlength=HZ_Q5_VALUES)
+    frames, counts[0] = counts.sum(), 0
+    if not (voiced := counts.sum()):
         return f"{file}: nothing is voiced"
-    low, median, high = np.quantile(voiced_hz, [0.05, 0.5, 0.95])
-    share = f"{len(voiced_hz) / len(pitch.hz):.0%} of {pitch.times[-1]:.1f} s is voiced"
+    low, median, high = np.searchsorted(counts.cumsum(), voiced * np.array([0.05, 0.5, 0.95])) / 32
+    share = f"{voiced / frames:.0%} of {frames * FRAME_SECONDS:.1f} s is voiced"
     return f"{file}: median {median:.0f} Hz, mostly {low:.0f} to {high:.0f} Hz; {share}"
 
 
@@ -36,15 +66,20 @@ def run(arguments: Namespace) -> int:
     plot = Plot(arguments.plot, len(arguments.files)) if arguments.plot else None
     status = 0
     for file in arguments.files:
-        try:
-            pitch = _track(file, arguments.method)
-        except AudioError as error:
-            print(to_json(Unreadable(str(error)), file) if arguments.json else f"{file}: error: {error}")
-            status = 1
-            continue
-        print(_as_json(file, pitch) if arguments.json else _summary(file, pitch))
-        if plot:
-            plot.add_pitch(file, pitch)
+        with tempfile.SpooledTemporaryFile(max_size=1 << 20) as track:
+            try:
+                _write_track(file, arguments.method, track, plotting=plot is not None)
+            except AudioError as error:
+                print(to_json(Unreadable(str(error)), file) if arguments.json else f"{file}: error: {error}")
+                status = 1
+                continue
+            if arguments.json:
+                _print_json(file, track)
+            else:
+                print(_summary(file, track))
+            if plot:
+                track.seek(0)
+                plot.add_pitch(file, Pitch.of(np.frombuffer(track.read(), FRAME)))
     if plot:
         plot.save()
     return status

@@ -1,0 +1,114 @@
+"""What libsndfile needs help with: pipes, WAV headers that were never finished, and naming what it cannot read."""
+
+import math
+import os
+import re
+import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import FileIO
+
+HEAD_BYTES = 8192  # holds the header of any recorder
+APPENDED_TAG_BYTES = 4096  # so much after a WAV's stated end is taken for a tag, not for audio
+RELAY_BYTES = 1 << 16
+
+_NEED_SEEKING = (b"fLaC", b"caff", b"RF64")
+_MP3 = b"\xff"  # given a file, libsndfile guesses the length from the first frame's bit rate, and stops there
+_UNCOMPRESSED_WAV_TAGS = (1, 3, 6, 7, 0xFFFE)  # integer, float, A-law, mu-law, extensible
+_FOREIGN_FORMATS = {
+    rb"....ftyp": "MP4 (M4A, AAC, 3GP)",
+    rb"\xff[\xf0\xf1\xf8\xf9]": "AAC",
+    rb"\x1a\x45\xdf\xa3": "WebM or Matroska",
+    rb"\x30\x26\xb2\x75": "WMA",
+    rb"#!AMR": "AMR",
+    rb"RIFF....AVI ": "AVI",
+    rb"OggS.{24}Speex": "Speex",
+    rb"OggS.{24}\x7fFLAC": "Ogg FLAC",
+    rb"caff": "this kind of CAF",
+    rb"wvpk": "WavPack",
+}
+
+
+def foreign_format(head: bytes) -> str | None:
+    return next((name for start, name in _FOREIGN_FORMATS.items() if re.match(start, head, re.DOTALL)), None)
+
+
+def read_head(file: FileIO) -> bytes:
+    """The first bytes after any ID3 tag, which libsndfile cannot skip in a pipe once it holds a picture."""
+    head = b""
+    while len(head) < HEAD_BYTES and (more := file.read(HEAD_BYTES - len(head))):
+        head += more
+    if not head.startswith(b"ID3"):
+        return head
+    tag_bytes = 10 + sum(digit % 128 << 7 * place for place, digit in enumerate(head[9:5:-1]))
+    while tag_bytes + HEAD_BYTES > len(head) and (more := file.read(HEAD_BYTES)):
+        skipped = min(tag_bytes, len(head))
+        head, tag_bytes = head[skipped:] + more, tag_bytes - skipped
+    return head[tag_bytes:]
+
+
+def _mended_wav(head: bytes, size_bytes: float) -> bytes | None:
+    """If the input goes on after a WAV's samples should have ended it, a head that says to read to the very end.
+
+    A recorder that is killed, or writes to a pipe, leaves a length of zero, an old one or a guess.
+    """
+    if head[:4] != b"RIFF" or head[8:12] != b"WAVE":
+        return None
+    end, uncompressed = 12, False
+    while (start := end + 8) + 2 <= len(head):
+        name, length, tag = struct.unpack_from("<4sIH", head, end)
+        end = start + length + length % 2
+        uncompressed |= name == b"fmt " and tag in _UNCOMPRESSED_WAV_TAGS
+        if name == b"data":
+            is_last = 8 + int.from_bytes(head[4:8], "little") <= end or not length
+            if uncompressed and is_last and size_bytes > end + (APPENDED_TAG_BYTES if length else 0):
+                # libsndfile takes these two lengths to mean a file that was never closed.
+                return b"RIFF\x08\0\0\0" + head[8 : start - 4] + bytes(4) + head[start:]
+            break
+    return None
+
+
+@contextmanager
+def _relayed(head: bytes, file: FileIO) -> Iterator[int]:
+    """A pipe that gives `head`, then the rest of the file as it comes."""
+    rest, (outlet, inlet), failures = FileIO(os.dup(file.fileno())), os.pipe(), []
+
+    def relay() -> None:
+        with rest, FileIO(inlet, "w") as pipe:
+            try:
+                pending = head
+                while pending:
+                    pending = pending[pipe.write(pending) :] or rest.read(RELAY_BYTES)
+            except BrokenPipeError:
+                pass  # the reader has had all that it wants
+            except OSError as error:
+                failures.append(error)
+
+    threading.Thread(target=relay, daemon=True).start()
+    with FileIO(outlet):
+        yield outlet
+    if failures:
+        raise failures[0]
+
+
+@contextmanager
+def from_the_start(head: bytes, file: FileIO) -> Iterator[int]:
+    """A descriptor from which libsndfile can read a file whose head has been taken."""
+    mended = _mended_wav(head, os.fstat(file.fileno()).st_size if file.seekable() else math.inf)
+    if file.seekable() and not mended and not head.startswith(_MP3):
+        file.seek(0)
+        yield file.fileno()
+    elif head.startswith(_NEED_SEEKING):
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryFile() as copy:
+            copy.write(head)
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            os.lseek(copy.fileno(), 0, os.SEEK_SET)
+            yield copy.fileno()
+    else:
+        with _relayed(mended or head, file) as pipe:
+            yield pipe

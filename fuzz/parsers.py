@@ -1,0 +1,69 @@
+"""Fuzzes the readers of what people write. An input's first byte picks the reader; fuzz/run starts this.
+
+Each must give a sound result or a MynaError, within the fuzzer's limits on time and memory.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+
+import atheris
+
+with atheris.instrument_imports(include=["myna"]):
+    from myna.documents import parse_yaml
+    from myna.errors import MynaError
+    from myna.grammar import Grammar
+    from myna.graph import compile_graph
+    from myna.manifests import parse_table
+    from myna.search import Search, SearchConfig
+    from myna.tones.classifier import ToneModel
+    from myna.tones.sandhi import expected_tones
+
+LISTS = "rules: {r: '[please] go'}\nslots: {s: [york, {say: new street, value: 7}, {range: [1, 200]}]}"
+PROMPTS = ToneModel("cmn").prompts
+
+
+def check_grammar(name: str, text: str) -> None:
+    grammar = Grammar(name, text=text)
+    chance = random.Random(0)
+    for _ in range(3):
+        meaning = grammar.interpret(grammar.sample(chance).split())
+        assert meaning and meaning.intent in grammar.intents
+        json.dumps(asdict(meaning), allow_nan=False)
+    grammar.parse(text)
+    units = grammar.model.units
+    graph = compile_graph(grammar.word_graph, grammar.pronunciations, units)
+    Search(graph, int(units.max()) + 1, SearchConfig(beam_q6=1, max_active=1, max_frames=1))
+
+
+def check_manifest(text: str) -> None:
+    assert all({"path", "text"} <= row.keys() for _, row in parse_table(text, "manifest", ["path", "text"]))
+
+
+def check_prompt(text: str) -> None:
+    prompt = PROMPTS.read(text)
+    assert len(expected_tones(prompt, PROMPTS.look_up)) == len(prompt)
+
+
+READERS: dict[bytes, Callable[[str], object]] = {
+    b"y": lambda text: check_grammar("g.yaml", text),
+    b"j": lambda text: check_grammar("g.gram", text),
+    b"t": lambda text: check_grammar("g.yaml", f"intents: {{a: {json.dumps(text, ensure_ascii=False)}}}\n{LISTS}"),
+    b"d": parse_yaml,
+    b"m": check_manifest,
+    b"p": check_prompt,
+}
+
+
+def fuzz(data: bytes) -> None:
+    if reader := READERS.get(data[:1]):
+        with suppress(MynaError):
+            reader(data[1:].decode(errors="ignore"))
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, fuzz)
+    atheris.Fuzz()
