@@ -15,7 +15,7 @@ DEEPEST_NESTING = 20
 YamlLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Node:
     value: "str | list[Node] | dict[str, Node]"
     line: int  # of its key, if it is a list or a mapping inside a mapping

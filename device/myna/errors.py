@@ -1,6 +1,5 @@
 """The errors that a user can put right. Their messages are written for a person."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -37,6 +36,8 @@ class DocumentError(MynaError):
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about a name that may be misspelt."""
+    import difflib
+
     by_lower_case = {each.lower(): each for each in known}
     close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return f"; did you mean '{by_lower_case[close[0]]}'?" if close else ""

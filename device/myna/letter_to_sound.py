@@ -17,6 +17,7 @@ from myna.native import Floats, Int16s
 LETTERS_EACH_SIDE = 5
 SOUNDS_REMEMBERED = 3
 LONGEST_WORD = 50
+BATCH_WORDS = 256  # whose layers stay in the cache
 
 
 def encode_letters(words: list[str], alphabet: str) -> NDArray[np.intp]:
@@ -33,7 +34,7 @@ def contexts(letters: NDArray[np.intp], sounds: NDArray[np.intp], at: int, symbo
     return seen + symbols * np.arange(seen.shape[1])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False, slots=True)
 class LetterToSound:
     alphabet: str
     sounds: Int16s  # rows of two phones, padded with silence
@@ -50,16 +51,25 @@ class LetterToSound:
     def guess(self, words: Iterable[str]) -> dict[str, Phones]:
         """Leaves out words that have letters from outside the alphabet."""
         known = set(self.alphabet)
-        readable = [word for word in words if known.issuperset(word) and 0 < len(word) <= LONGEST_WORD]
-        if not readable:
-            return {}
-        letters = encode_letters(readable, self.alphabet)
-        chosen = np.zeros((len(readable), letters.shape[1]), np.intp)
-        for at in range(letters.shape[1] - 2 * LETTERS_EACH_SIDE):
+        readable = sorted((word for word in words if known.issuperset(word) and 0 < len(word) <= LONGEST_WORD), key=len)
+        guessed: dict[str, Phones] = {}
+        for start in range(0, len(readable), BATCH_WORDS):
+            batch = readable[start : start + BATCH_WORDS]
+            for word, phones in zip(batch, self._spell(batch).tolist(), strict=True):
+                guessed[word] = tuple(phone for phone in phones if phone != SILENCE)
+        return guessed
+
+    def _spell(self, words: list[str]) -> Int16s:
+        """A row of phones for each word, with silence where a letter has fewer than two."""
+        letters = encode_letters(words, self.alphabet)
+        length = letters.shape[1] - 2 * LETTERS_EACH_SIDE
+        chosen = np.zeros((len(words), SOUNDS_REMEMBERED + length), np.intp)
+        for at in range(length):
             going = letters[:, LETTERS_EACH_SIDE + at] > 0
-            rows = contexts(letters[going], chosen[going], at, max(len(self.alphabet) + 1, len(self.sounds)))
-            layer = np.maximum(sum(self.embeddings[column] for column in rows.T), 0)
-            layer = np.maximum(layer @ self.hidden[:-1] + self.hidden[-1], 0)
+            first, *others = contexts(letters[going], chosen[going], at, max(len(self.alphabet) + 1, len(self.sounds))).T
+            layer = self.embeddings[first]
+            for rows in others:
+                layer += self.embeddings.take(rows, axis=0)
+            layer = np.maximum(np.maximum(layer, 0, out=layer) @ self.hidden[:-1] + self.hidden[-1], 0)
             chosen[going, SOUNDS_REMEMBERED + at] = (layer @ self.output[:-1] + self.output[-1]).argmax(axis=1)
-        spellings = self.sounds[chosen[:, ::-1]].reshape(len(readable), -1)
-        return {word: tuple(row[row != SILENCE].tolist()) for word, row in zip(readable, spellings, strict=True)}
+        return self.sounds[chosen[:, ::-1]].reshape(len(words), -1)

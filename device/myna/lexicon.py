@@ -13,15 +13,26 @@ from pathlib import Path
 Pronunciation = tuple[str, ...]
 
 BLOCK_WORDS = 1000
+MOST_BLOCK_BYTES = 1_000_000
+
+
+def _block(archive: zipfile.ZipFile, name: str) -> str:
+    with archive.open(name) as member:
+        content = member.read(MOST_BLOCK_BYTES + 1)
+    if len(content) > MOST_BLOCK_BYTES:
+        raise ValueError(f"a block of its lexicon is larger than the limit of {MOST_BLOCK_BYTES // 1_000_000} MB")
+    return content.decode()
 
 
 def look_up(path: Path, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
     """The pronunciations of those words that the lexicon has."""
-    found = {}
+    found: dict[str, list[Pronunciation]] = {}
+    if not (in_order := sorted(words)):
+        return found
     with zipfile.ZipFile(path) as archive:
-        first_words = archive.read("index").decode().split("\n")
-        for block, wanted in groupby(sorted(words), lambda word: max(0, bisect.bisect(first_words, word) - 1)):
-            lines = archive.read(str(block)).decode().split("\n")
+        first_words = _block(archive, "index").split("\n")
+        for block, wanted in groupby(in_order, lambda word: max(0, bisect.bisect(first_words, word) - 1)):
+            lines = _block(archive, str(block)).split("\n")
             for word in wanted:
                 at = min(bisect.bisect_left(lines, word + "\t"), len(lines) - 1)
                 headword, *spellings = lines[at].split("\t")

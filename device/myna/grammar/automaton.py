@@ -5,8 +5,7 @@ Each expression is built once for each state that can follow it, so sentences sh
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from myna.errors import DocumentError, suggestion
 from myna.grammar.expressions import (
@@ -26,21 +25,15 @@ from myna.graph import WordGraph
 from myna.number_words import NumberWords
 
 MOST_STATES = 300_000
-MOST_STEPS = 2_000_000  # of work in making the word graph
+MOST_STEPS = 2_000_000  # of work in making the automaton and its word graph
 DEEPEST_NESTING = 200
 END = 0
+FORK = ""  # the entry of a state that adds nothing to a path
 
 _NUMERAL = re.compile(r"0|[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
 
 # What a path has passed, newest first, as linked pairs. An entry is a word, a tag that opens, or None to close one.
 Trail = tuple[str | Tagged | None, "Trail"] | tuple[()]
-
-
-@dataclass(frozen=True)
-class _State:
-    entry: str | Tagged | None
-    following: list[int]
-    is_fork: bool = False
 
 
 def _too_large(line: int | None = None) -> DocumentError:
@@ -51,25 +44,28 @@ class Automaton:
     def __init__(self, source: Source, number_words: NumberWords) -> None:
         self._source = source
         self._number_words = number_words
-        self._states = [_State(None, [], is_fork=True)]
+        self._entries: list[str | Tagged | None] = [FORK]  # of each state
+        self._following: list[tuple[int, ...]] = [()]
         self._built: dict[tuple[object, int], int] = {}
         self._numbers: dict[Expression, Expression] = {}
         self._open_references: list[str] = []
         self._closures: dict[int, dict[str, list[tuple[int, Trail]]]] = {}
-        self._steps = 0
         self.word_lines: dict[str, int] = {}
         self.used_definitions: set[str] = set()
+        self._steps = 0
         self._start = self._build(Choice(list(source.intents)), END, 0)
+        self._built.clear()
 
-    def _add(self, entry: str | Tagged | None, following: list[int], is_fork: bool = False) -> int:
-        if len(self._states) > MOST_STATES:
+    def _add(self, entry: str | Tagged | None, *following: int) -> int:
+        if len(self._entries) > MOST_STATES:
             raise _too_large()
-        self._states.append(_State(entry, following, is_fork))
-        return len(self._states) - 1
+        self._entries.append(entry)
+        self._following.append(following)
+        return len(self._entries) - 1
 
     def _shared(self, entry: str | None, after: int) -> int:
         if (entry, after) not in self._built:
-            self._built[entry, after] = self._add(entry, [after])
+            self._built[entry, after] = self._add(entry, after)
         return self._built[entry, after]
 
     def _spelt_out(self, numeral: str, line: int) -> Expression | None:
@@ -82,6 +78,7 @@ class Automaton:
         """The state from which `expression` leads to the state `after`."""
         if depth > DEEPEST_NESTING:
             raise DocumentError("rules and brackets are nested too deeply")
+        self._spend(1)
         if isinstance(expression, Word) and not expression.text[0].isdigit():
             self.word_lines.setdefault(expression.text, expression.line)
             return self._shared(expression.text, after)
@@ -94,9 +91,8 @@ class Automaton:
         key = (expression.name if isinstance(expression, Reference) else expression, after)
         if key not in self._built:
             # The state exists before what follows it, so that a rule may end with itself.
-            tag = expression if isinstance(expression, Tagged) else None
-            state = self._built[key] = self._add(tag, [], is_fork=tag is None)
-            self._states[state].following.extend(self._branches(expression, state, after, depth + 1))
+            state = self._built[key] = self._add(expression if isinstance(expression, Tagged) else FORK)
+            self._following[state] = tuple(self._branches(expression, state, after, depth + 1))
         return self._built[key]
 
     def _branches(self, expression: Expression, state: int, after: int, depth: int) -> list[int]:
@@ -106,7 +102,7 @@ class Automaton:
             case Tagged(item=item):
                 return [self._build(item, self._shared(None, after), depth)]
             case Repeat(item):
-                return [self._build(item, self._add(None, [state, after], is_fork=True), depth)]
+                return [self._build(item, self._add(FORK, state, after), depth)]
             case AnyOrder(items):
                 return [self._build_any_order(items, after, depth)]
             case Reference():
@@ -129,7 +125,7 @@ class Automaton:
         states = [after]
         for unsaid in range(1, 2 ** len(items)):
             rests = ((item, states[unsaid ^ 1 << at]) for at, item in enumerate(items) if unsaid >> at & 1)
-            states.append(self._add(None, [self._build(item, rest, depth) for item, rest in rests], is_fork=True))
+            states.append(self._add(FORK, *(self._build(item, rest, depth) for item, rest in rests)))
         return states[-1]
 
     def _build_reference(self, reference: Reference, after: int, depth: int) -> int:
@@ -149,39 +145,39 @@ class Automaton:
         if self._steps > MOST_STEPS:
             raise _too_large()
 
-    def _closure(self, start: int) -> dict[str, list[tuple[int, Trail]]]:
-        """For each word that can come next, the states after it and the tags on the way. The word '' is the end."""
-        if start in self._closures:
-            return self._closures[start]
-        reached: dict[str, list[tuple[int, Trail]]] = {}
-        waiting: list[tuple[int, Trail]] = [(start, ())]
-        seen = set()
+    def _next_words(self, starts: Iterable[int], seen: set[int]) -> Iterator[tuple[str, int, Trail]]:
+        """Each word that can come next, the state after it and the tags on the way. The word '' is the end."""
+        waiting: list[tuple[int, Trail]] = [(start, ()) for start in starts]
         while waiting:
             at, trail = waiting.pop()
             if at in seen:
                 continue
             seen.add(at)
-            state = self._states[at]
+            entry = self._entries[at]
             if at == END:
-                reached[""] = [(END, trail)]
-            elif isinstance(state.entry, str):
-                reached.setdefault(state.entry, []).append((state.following[0], (state.entry, trail)))
+                yield "", END, trail
+            elif isinstance(entry, str) and entry != FORK:
+                yield entry, self._following[at][0], (entry, trail)
             else:
-                trail = trail if state.is_fork else (state.entry, trail)
-                waiting += [(following, trail) for following in reversed(state.following)]
-        self._spend(len(seen))
-        self._closures[start] = reached
-        return reached
+                trail = trail if entry == FORK else (entry, trail)
+                waiting += [(following, trail) for following in reversed(self._following[at])]
+
+    def _closure(self, start: int) -> dict[str, list[tuple[int, Trail]]]:
+        if start not in self._closures:
+            reached = self._closures[start] = {}
+            for word, following, trail in self._next_words([start], set()):
+                reached.setdefault(word, []).append((following, trail))
+        return self._closures[start]
 
     def _live_states(self) -> set[int]:
         """Those from which a sentence can end."""
         sources = defaultdict(list)
-        for at, state in enumerate(self._states):
-            for following in state.following:
+        for at, targets in enumerate(self._following):
+            for following in targets:
                 sources[following].append(at)
         live, waiting = {END}, [END]
         while waiting:
-            found = [at for at in sources[waiting.pop()] if at not in live]
+            found = [at for at in sources.pop(waiting.pop(), ()) if at not in live]
             live.update(found)
             waiting += found
         return live
@@ -189,24 +185,25 @@ class Automaton:
     def word_graph(self) -> WordGraph:
         """Deterministic and without tags. Node 0 is never final or entered again: silence is not a sentence."""
         live = self._live_states()
-        subsets: list[frozenset[int]] = [frozenset([self._start])]
-        nodes: dict[frozenset[int], int] = {}
+        subsets: list[tuple[int, ...]] = [(self._start,)]
+        nodes: dict[tuple[int, ...], int] = {}
         graph = WordGraph([], set())
         for subset in subsets:
-            targets: dict[str, set[int]] = defaultdict(set)
-            for state in sorted(subset):
-                for word, steps in self._closure(state).items():
-                    targets[word].update(following for following, _ in steps if following in live)
-                    self._spend(len(steps))
+            targets: dict[str, list[int]] = defaultdict(list)
+            seen: set[int] = set()
+            for word, following, _ in self._next_words(subset, seen):
+                if following in live:
+                    targets[word].append(following)
+            self._spend(sum(len(self._following[state]) for state in seen))
             if targets.pop("", None) and graph.arcs:
                 graph.finals.add(len(graph.arcs))
             graph.arcs.append({})
-            for word, target in zip(targets, map(frozenset, targets.values()), strict=True):
-                if target and target not in nodes:
+            for word, states in targets.items():
+                target = tuple(sorted(set(states), reverse=True))
+                if target not in nodes:
                     nodes[target] = len(subsets)
                     subsets.append(target)
-                if target:
-                    graph.arcs[-1][word] = nodes[target]
+                graph.arcs[-1][word] = nodes[target]
         if not graph.finals:
             raise DocumentError("no sentence can be said in this grammar")
         return graph

@@ -1,4 +1,7 @@
-"""What a grammar says, whichever syntax it was written in."""
+"""What a grammar says, whichever syntax it was written in.
+
+Expressions are never changed. They are not frozen, since that would double the time to define and to make them.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -6,48 +9,48 @@ from typing import Literal
 SlotValue = str | int | float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Word:
     text: str
     line: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Sequence:
     items: "list[Expression]"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Choice:
     items: "list[Expression]"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class AnyOrder:
     items: "list[Expression]"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Repeat:
     """Once or more."""
 
     item: "Expression"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Reference:
     name: str  # with its brackets, as in <rule> and {list}, since the two are named apart
     line: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class NumberRange:
     lowest: int
     highest: int
     line: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Tagged:
     """Gives the item's words a meaning.
 

@@ -17,7 +17,7 @@ class Meaning:
         return f"{self.intent}({', '.join(f'{name}={value!r}' for name, value in self.slots.items())})"
 
 
-@dataclass
+@dataclass(eq=False, repr=False, slots=True)
 class _OpenTag:
     tag: Tagged
     first_word: int
@@ -25,7 +25,7 @@ class _OpenTag:
     value: SlotValue | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False, slots=True)
 class _Reader:
     words: list[str] = field(default_factory=list)
     open_tags: list[_OpenTag] = field(default_factory=list)

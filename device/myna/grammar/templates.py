@@ -37,7 +37,7 @@ _RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})")
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Piece:
     """Part of a template, before it is known where its words end: `ticket[s]` is one word in two pieces."""
 
@@ -47,8 +47,9 @@ class _Piece:
     joins_right: bool = False
 
 
-def words_of(text: str, line: int) -> Expression:
-    return Sequence([Word(word, line) for word in split_words(text)])
+def words_of(text: str, line: int) -> Sequence:
+    # split_words is far quicker on a lone word.
+    return Sequence([Word(word, line) for chunk in text.split() for word in split_words(chunk)])
 
 
 def _spellings(pieces: list[_Piece]) -> list[str] | None:
@@ -122,9 +123,9 @@ def _pieces(tree: Any, line: int) -> list[_Piece]:
 
 def parse_template(template: str, line: int) -> Expression:
     if _PLAIN.fullmatch(template):
-        if not split_words(template):
+        if not (words := words_of(template, line)).items:
             raise DocumentError("this template has no words", line)
-        return words_of(template, line)
+        return words
     try:
         tree = parse(SYNTAX, template)
     except DocumentError as error:
