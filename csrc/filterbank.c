@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bands.h"
 #include "fixed.h"
 #include "kernels.h"
 
 enum {
     EMPHASIS_Q14 = 15892, /* 0.97 */
-    LOWEST_HZ = 60,
-    HIGHEST_HZ = 7600,
     BATCH_SAMPLES = (LANES - 1) * MYNA_HOP_SAMPLES + MYNA_WINDOW_SAMPLES,
 };
 
@@ -29,8 +28,6 @@ static int32_t to_q31(double value) {
     return max32(-limit_q23, min32(limit_q23, (int32_t)lround(ldexp(value, 23)))) * 256;
 }
 
-static double mel(double hz) { return log(1 + hz / 700); }
-
 static void fill_tables(mel_tables *tables) {
     for (int n = 0; n < MYNA_WINDOW_SAMPLES; n++) {
         tables->window_q31[n] = to_q31(0.5 - 0.5 * cos(2 * PI * (n + 0.5) / MYNA_WINDOW_SAMPLES));
@@ -39,9 +36,8 @@ static void fill_tables(mel_tables *tables) {
         tables->cos_q31[turn] = to_q31(cos(2 * PI * turn / FFT_POINTS));
         tables->sin_q31[turn] = to_q31(sin(2 * PI * turn / FFT_POINTS));
     }
-    const double band_mels = (mel(HIGHEST_HZ) - mel(LOWEST_HZ)) / (MYNA_BANDS + 1);
     for (int bin = 0, edge = 0; bin < FFT_BINS; bin++) {
-        double bands = (mel((double)bin * MYNA_SAMPLE_RATE_HZ / FFT_POINTS) - mel(LOWEST_HZ)) / band_mels;
+        double bands = band_position((double)bin * MYNA_SAMPLE_RATE_HZ / FFT_POINTS);
         while (edge < MYNA_BANDS + 2 && bands >= edge) tables->edge_bin[edge++] = bin;
         tables->rise_q31[bin] = to_q31(bands - floor(bands));
         tables->bin_position[bin] = (uint8_t)((bin & 3) << 6 | (bin & 12) << 2 | (bin & 48) >> 2 | bin >> 6);

@@ -35,11 +35,20 @@ typedef struct {
     int64_t power_q30[MYNA_BANDS][LANES]; /* out */
 } mel_batch;
 
+/* Two dimensions of eight Gaussians. The precision is one over the standard deviation. */
+typedef struct {
+    int16_t means_q8[2 * LANES];
+    int16_t precisions_q12[2 * LANES];
+} gaussian_pairs;
+
 typedef struct {
     /* Works on eight frames at a time, one in each lane. */
     void (*mel_power)(const mel_tables *tables, mel_batch *batch);
     /* count is a multiple of DOT_BLOCK, and the products' magnitudes must sum to less than 2^31. */
     int32_t (*dot)(const int16_t *a, const int16_t *b, int32_t count);
+    /* A frame's squared distance, in standard deviations, from each Gaussian of `blocks` blocks of eight. */
+    void (*distances)(const int16_t *frame_q8, const gaussian_pairs *gaussians, int32_t pairs, int32_t blocks,
+                      int32_t *distances_q10);
 } myna_kernels;
 
 extern const myna_kernels myna_kernels_plain, myna_kernels_avx2, myna_kernels_neon;

@@ -51,7 +51,22 @@ KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
     return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
 }
 
+KERNEL void distances(const int16_t *frame_q8, const gaussian_pairs *gaussians, int32_t pairs, int32_t blocks,
+                      int32_t *distances_q10) {
+    for (int32_t block = 0; block < blocks; block++) {
+        lanes sums_q10 = splat(0);
+        for (int32_t pair = 0; pair < pairs; pair++, gaussians++) {
+            const __m256i values_q8 = _mm256_broadcastd_epi32(_mm_loadu_si32(frame_q8 + 2 * pair));
+            const __m256i gaps_q8 = _mm256_sub_epi16(values_q8, _mm256_loadu_si256((const void *)gaussians->means_q8));
+            const __m256i deviations_q5 =
+                _mm256_mulhrs_epi16(gaps_q8, _mm256_loadu_si256((const void *)gaussians->precisions_q12));
+            sums_q10 = add(sums_q10, _mm256_madd_epi16(deviations_q5, deviations_q5));
+        }
+        store(distances_q10 + block * LANES, sums_q10);
+    }
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_avx2 = {mel_power, dot};
+const myna_kernels myna_kernels_avx2 = {mel_power, dot, distances};
 #endif

@@ -63,7 +63,25 @@ KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
     return vget_lane_s32(vpadd_s32(two, two), 0);
 }
 
+KERNEL void distances(const int16_t *frame_q8, const gaussian_pairs *gaussians, int32_t pairs, int32_t blocks,
+                      int32_t *distances_q10) {
+    for (int32_t block = 0; block < blocks; block++) {
+        lanes sums_q10 = splat(0);
+        for (int32_t pair = 0; pair < pairs; pair++, gaussians++) {
+            const int16x8x2_t means_q8 = vld2q_s16(gaussians->means_q8);
+            const int16x8x2_t precisions_q12 = vld2q_s16(gaussians->precisions_q12);
+            for (int d = 0; d < 2; d++) {
+                const int16x8_t gaps_q8 = vsubq_s16(vld1q_dup_s16(frame_q8 + 2 * pair + d), means_q8.val[d]);
+                const int16x8_t deviations_q5 = vqrdmulhq_s16(gaps_q8, precisions_q12.val[d]);
+                sums_q10.low = vmlal_s16(sums_q10.low, vget_low_s16(deviations_q5), vget_low_s16(deviations_q5));
+                sums_q10.high = vmlal_s16(sums_q10.high, vget_high_s16(deviations_q5), vget_high_s16(deviations_q5));
+            }
+        }
+        store(distances_q10 + block * LANES, sums_q10);
+    }
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_neon = {mel_power, dot};
+const myna_kernels myna_kernels_neon = {mel_power, dot, distances};
 #endif

@@ -40,6 +40,21 @@ KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
     return sum;
 }
 
+KERNEL void distances(const int16_t *frame_q8, const gaussian_pairs *gaussians, int32_t pairs, int32_t blocks,
+                      int32_t *distances_q10) {
+    for (int32_t block = 0; block < blocks; block++) {
+        lanes sums_q10 = splat(0);
+        for (int32_t pair = 0; pair < pairs; pair++, gaussians++) {
+            for (int i = 0; i < 2 * LANES; i++) {
+                const int32_t gap_q8 = frame_q8[2 * pair + i % 2] - gaussians->means_q8[i];
+                const int32_t deviations_q5 = (gap_q8 * gaussians->precisions_q12[i] + (1 << 14)) >> 15;
+                sums_q10.at[i / 2] += deviations_q5 * deviations_q5;
+            }
+        }
+        store(distances_q10 + block * LANES, sums_q10);
+    }
+}
+
 #include "mel_power.h"
 
-const myna_kernels myna_kernels_plain = {mel_power, dot};
+const myna_kernels myna_kernels_plain = {mel_power, dot, distances};

@@ -41,19 +41,55 @@ void myna_normaliser_reset(myna_normaliser *normaliser);
 void myna_normaliser_push(myna_normaliser *normaliser, const int16_t *log_mel_q8, int64_t frames,
                           int16_t *normalised_q8, int16_t *above_floor_q8);
 
-/* ---- Log mel to cepstra (orthonormal DCT-II, Q6), each followed by its deltas of the first `orders` orders. ---- */
+/* ---- Log mel to cepstra in Q6, each followed by its deltas. Coefficient 0 is always the frame's level. ---- */
+
+typedef enum {
+    MYNA_MFCC,          /* orthonormal DCT-II */
+    MYNA_LIFTERED_MFCC, /* times a raised sine of length 24 */
+    MYNA_LPCC,
+    MYNA_PLP,
+    MYNA_LOCAL_FEATURES /* Nitta's: the slope in time of 13 MFCCs, then 12 of the DCT of the slope in frequency */
+} myna_cepstrum_kind;
+
+typedef struct {
+    myna_cepstrum_kind kind;
+    int32_t coefficients; /* 1 to MYNA_BANDS for MYNA_MFCC, otherwise 13 */
+    int32_t orders;       /* of deltas, 0 to 2; each delays the output by two frames */
+    int32_t skipped;      /* 1 leaves out the level, though not its deltas */
+} myna_cepstrum_config;
 
 typedef struct myna_cepstrum myna_cepstrum;
 
 #define MYNA_CEPSTRUM_MAX_DELAY_FRAMES 4
 
-/* 1 to MYNA_BANDS coefficients and 0 to 2 orders. Each order delays the output by two frames. */
-myna_cepstrum *myna_cepstrum_create(int32_t coefficients, int32_t orders);
+myna_cepstrum *myna_cepstrum_create(const myna_cepstrum_config *config);
 void myna_cepstrum_destroy(myna_cepstrum *cepstrum);
+/* The values in each frame of output. */
+int32_t myna_cepstrum_width(const myna_cepstrum *cepstrum);
 /* Returns the frames written, at most `frames`. */
-int64_t myna_cepstrum_push(myna_cepstrum *cepstrum, const int16_t *log_mel_q8, int64_t frames, int16_t *mfcc_q6);
+int64_t myna_cepstrum_push(myna_cepstrum *cepstrum, const int16_t *log_mel_q8, int64_t frames, int16_t *out_q6);
 /* Writes the delayed frames, returns their number and makes ready for a new stream. */
-int64_t myna_cepstrum_finish(myna_cepstrum *cepstrum, int16_t *mfcc_q6);
+int64_t myna_cepstrum_finish(myna_cepstrum *cepstrum, int16_t *out_q6);
+
+/* ---- Diagonal Gaussian mixtures, over features that have been scaled to a variance of about 1. ---- */
+
+#define MYNA_MAX_FEATURES 48
+
+typedef struct {
+    const float *means;       /* a row of `width` for each component, from -12 to 12 */
+    const float *variances;   /* likewise, above 1/64 */
+    const float *weights;     /* of each component within its unit */
+    const int32_t *unit_ends; /* each unit's components end where the next unit's start */
+    int32_t component_count, unit_count, width;
+    float scale; /* of the log densities, up to 1 */
+} myna_mixture_set;
+
+typedef struct myna_mixtures myna_mixtures;
+
+myna_mixtures *myna_mixtures_create(const myna_mixture_set *set, myna_simd simd);
+void myna_mixtures_destroy(myna_mixtures *mixtures);
+/* Gives each unit's scaled log density less the frame's best. */
+void myna_mixtures_score(myna_mixtures *mixtures, const int16_t *features_q8, int64_t frames, int16_t *scores_q6);
 
 /* ---- Pitch, from 60 to 600 Hz, in the same frames as the filterbank's. ---- */
 
@@ -145,6 +181,20 @@ int32_t myna_search_push(myna_search *search, const int16_t *scores_q6, int32_t 
  * spans needs room for max_frames + 1; the last has label 0 and holds the rest of the path and its whole score.
  * Returns the number of spans, or 0 when there is no such path. */
 int32_t myna_search_trace(const myna_search *search, int32_t flags, int32_t rank, myna_span *spans);
+
+/* ---- Sums over all the paths of a graph that end in a final state. ---- */
+
+#define MYNA_NO_PATH -1000000000000000000
+
+typedef struct myna_trellis myna_trellis;
+
+/* Borrows the graph of a search, which must outlive it and have no filler. */
+myna_trellis *myna_trellis_create(const myna_search *search);
+void myna_trellis_destroy(myna_trellis *trellis);
+/* Returns the log of the sum in Q6, or MYNA_NO_PATH. cells_q8 needs room for every state in every frame. */
+int64_t myna_trellis_forward(myna_trellis *trellis, const int16_t *scores_q6, int32_t frames, int32_t *cells_q8);
+/* Turns the cells that the forward pass left into the log of the chance that the path is in that state then. */
+void myna_trellis_backward(myna_trellis *trellis, const int16_t *scores_q6, int32_t frames, int32_t *cells_q8);
 
 /* ---- Races a grammar's search against a free one and decides when an utterance has ended. ---- */
 

@@ -4,6 +4,7 @@
  * RAPT (Talkin 1995) correlates it as it is, and measures each peak again at the full rate. */
 #include <stdlib.h>
 
+#include "lpc.h"
 #include "pitch.h"
 
 enum {
@@ -64,27 +65,17 @@ static inline int32_t correlation_q12(const pitch_tools *tools, const segment *o
 /* Low voices need a longer window to hold a whole period. */
 static int32_t window_for(int32_t lag) { return (LEAST_WINDOW + lag * WINDOW_GROWTH_Q4 / 16) / DOT_BLOCK * DOT_BLOCK; }
 
-/* Levinson's recursion. Added noise and damping keep the filter from cancelling the harmonics of a high voice. */
+/* Added noise and damping keep the filter from cancelling the harmonics of a high voice. */
 static void fit_inverse_filter(const pitch_tools *tools, const segment *of, int32_t *taps_q12) {
     int16_t tapered[LPC_SAMPLES + LPC_ORDER] = {0};
     for (int32_t i = 0; i < LPC_SAMPLES; i++) {
         int32_t taper_q12 = (2 * i + 1) * (2 * LPC_SAMPLES - 2 * i - 1) * ONE_Q12 / (LPC_SAMPLES * LPC_SAMPLES);
         tapered[i] = (int16_t)(of->samples[(of->count - LPC_SAMPLES) / 2 + i] * taper_q12 >> 12);
     }
-    int64_t lags[LPC_ORDER + 1], taps_q20[LPC_ORDER + 1] = {1 << 20};
+    int64_t lags[LPC_ORDER + 1], taps_q20[LPC_ORDER + 1];
     for (int lag = 0; lag <= LPC_ORDER; lag++) lags[lag] = tools->kernels->dot(tapered, tapered + lag, LPC_SAMPLES);
-    int64_t error = lags[0] += (lags[0] >> LPC_NOISE_SHIFT) + LPC_SAMPLES;
-    for (int order = 1; order <= LPC_ORDER; order++) {
-        int64_t unexplained_q20 = 0;
-        for (int i = 0; i < order; i++) unexplained_q20 += taps_q20[i] * lags[order - i];
-        const int64_t reflection_q20 = -unexplained_q20 / error;
-        for (int i = 0; 2 * i <= order; i++) {
-            const int64_t near = taps_q20[i], far = taps_q20[order - i];
-            taps_q20[i] = near + (reflection_q20 * far >> 20);
-            taps_q20[order - i] = far + (reflection_q20 * near >> 20);
-        }
-        error -= error * (reflection_q20 * reflection_q20 >> 20) >> 20;
-    }
+    lags[0] += (lags[0] >> LPC_NOISE_SHIFT) + LPC_SAMPLES;
+    levinson(lags, LPC_ORDER, taps_q20);
     for (int32_t i = 0, damping_q12 = ONE_Q12; i <= LPC_ORDER; i++, damping_q12 = damping_q12 * LPC_DAMPING_Q12 >> 12) {
         taps_q12[i] = (int32_t)(taps_q20[i] * damping_q12 >> 20);
     }

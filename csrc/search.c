@@ -51,6 +51,7 @@ myna_search *myna_search_create(const myna_graph *graph, const myna_search_confi
     const size_t states = (size_t)graph->state_count, arcs = (size_t)graph->arc_count, nbest = (size_t)config->nbest;
     search->config = *config;
     search->config.max_active = min32(config->max_active, graph->state_count);
+    search->state_count = graph->state_count;
     search->unit_count = graph->unit_count;
     /* Enough for one state's paths at their longest and four frames of new labels. */
     search->record_capacity = 4 * (config->max_frames + search->config.max_active) * config->nbest;

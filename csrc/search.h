@@ -37,7 +37,7 @@ struct myna_search {
     myna_search_config config;
     myna_state *states; /* with one more at the end, which closes the last state's arcs */
     myna_arc *arcs;
-    int32_t unit_count;
+    int32_t state_count, unit_count;
     int32_t *position; /* of each state in the frontier being built; stale unless that entry names the state */
     frontier now, next;
     record *records;

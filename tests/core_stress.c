@@ -30,25 +30,26 @@ static int16_t *wild(int32_t count) {
     return values;
 }
 
-static void stress_front_end(myna_simd simd) {
+static void stress_front_end(myna_simd simd, myna_cepstrum_config config) {
     int16_t *prior = wild(MYNA_BANDS);
     myna_filterbank *bank = myna_filterbank_create(simd);
     myna_normaliser *normaliser = myna_normaliser_create(prior);
-    myna_cepstrum *cepstrum = myna_cepstrum_create(MYNA_BANDS, 2);
-    for (int round = 0; round < 300; round++) {
+    myna_cepstrum *cepstrum = myna_cepstrum_create(&config);
+    const int32_t width = myna_cepstrum_width(cepstrum);
+    for (int round = 0; round < 100; round++) {
         int32_t samples = below(round % 2 ? 200 : 4000);
         int16_t *pcm = wild(samples), *mel = int16s((samples / MYNA_HOP_SAMPLES + 1) * MYNA_BANDS);
         int32_t frames = (int32_t)myna_filterbank_push(bank, pcm, samples, mel);
         absorb(mel, frames * MYNA_BANDS * 2);
 
-        int16_t *any = wild(frames * MYNA_BANDS), *above = int16s(frames), *mfcc = int16s(frames * MYNA_BANDS * 3);
+        int16_t *any = wild(frames * MYNA_BANDS), *above = int16s(frames), *mfcc = int16s(frames * width);
         myna_normaliser_push(normaliser, round % 3 ? mel : any, frames, mel, above);
         absorb(above, frames * 2);
-        absorb(mfcc, myna_cepstrum_push(cepstrum, round % 5 ? mel : any, frames, mfcc) * MYNA_BANDS * 6);
+        absorb(mfcc, myna_cepstrum_push(cepstrum, round % 5 ? mel : any, frames, mfcc) * width * 2);
         free(pcm), free(mel), free(any), free(above), free(mfcc);
     }
-    int16_t *tail = int16s(MYNA_CEPSTRUM_MAX_DELAY_FRAMES * MYNA_BANDS * 3);
-    absorb(tail, myna_cepstrum_finish(cepstrum, tail) * MYNA_BANDS * 6);
+    int16_t *tail = int16s(MYNA_CEPSTRUM_MAX_DELAY_FRAMES * width);
+    absorb(tail, myna_cepstrum_finish(cepstrum, tail) * width * 2);
     myna_filterbank_destroy(bank), myna_normaliser_destroy(normaliser), myna_cepstrum_destroy(cepstrum);
     free(prior), free(tail);
 }
@@ -68,16 +69,38 @@ static void stress_pitch(myna_pitch_method method, myna_simd simd) {
     free(tail);
 }
 
-enum { UNITS = 5 };
+enum { UNITS = 5, MOST_STATES = 80 };
+
+static void stress_mixtures(myna_simd simd) {
+    enum { MOST_COMPONENTS = 9 * UNITS, FRAMES = 20 };
+    float means[MOST_COMPONENTS * MYNA_MAX_FEATURES], variances[MOST_COMPONENTS * MYNA_MAX_FEATURES];
+    float weights[MOST_COMPONENTS];
+    int32_t ends[UNITS], count = 0;
+    for (int unit = 0; unit < UNITS; unit++) ends[unit] = count += 1 + below(9);
+    myna_mixture_set set = {means, variances, weights, ends, count, UNITS, 1 + below(MYNA_MAX_FEATURES), 0.25f};
+    const int extreme = below(2);
+    for (int32_t i = 0; i < count * set.width; i++) {
+        means[i] = extreme ? 12 : (float)(below(513) - 256) / 256;
+        variances[i] = extreme ? 0.015626f : (float)(5 + below(500)) / 256;
+        weights[i / set.width] = (float)(1 + below(64)) / 64;
+    }
+    myna_mixtures *mixtures = myna_mixtures_create(&set, simd);
+    int16_t *features = wild(FRAMES * set.width), *scores = int16s(FRAMES * UNITS);
+    myna_mixtures_score(mixtures, features, FRAMES, scores);
+    absorb(scores, FRAMES * UNITS * 2);
+    myna_mixtures_destroy(mixtures);
+    free(features), free(scores);
+}
 
 /* One graph in five has a damaged field. */
 static myna_search *random_search(int32_t max_frames) {
-    enum { MOST_STATES = 80, MOST_ARCS = 4 * MOST_STATES + 1 };
+    enum { MOST_ARCS = 4 * MOST_STATES + 1 };
     myna_state states[MOST_STATES];
     myna_arc arcs[MOST_ARCS];
     myna_graph graph = {states, arcs, 1 + below(MOST_STATES), 0, UNITS};
+    const int fillers = below(2);
     for (int32_t i = 0; i < graph.state_count; i++) {
-        states[i].unit = below(UNITS + 1) - 1;
+        states[i].unit = below(UNITS + fillers) - fillers;
         states[i].flags = below(16);
         states[i].first_arc = graph.arc_count;
         for (int32_t count = below(5) + !i; count > 0; count--, graph.arc_count++) {
@@ -116,6 +139,14 @@ static void stress_search(int32_t max_frames) {
         myna_search_push(grammar, scores, frames);
         absorb_traces(grammar, max_frames);
     }
+    myna_trellis *trellis = grammar ? myna_trellis_create(grammar) : NULL;
+    if (trellis) {
+        int32_t *cells = calloc((size_t)frames * MOST_STATES, sizeof *cells);
+        const int64_t total = myna_trellis_forward(trellis, scores, frames, cells);
+        myna_trellis_backward(trellis, scores, frames, cells);
+        absorb(&total, sizeof total), absorb(cells, frames * 4);
+        myna_trellis_destroy(trellis), free(cells);
+    }
     if (grammar && free_path) {
         const int32_t pause = below(2) ? below(20) : INT32_MAX;
         myna_endpoint_config config = {pause, pause, pause, pause, INT32_MAX, below(6), 1000, 300, pause == 3};
@@ -133,7 +164,13 @@ static void stress_search(int32_t max_frames) {
 
 int main(int argc, char **argv) {
     myna_simd simd = argc > 1 && !strcmp(argv[1], "plain") ? MYNA_SIMD_PLAIN : myna_simd_best();
-    stress_front_end(simd);
+    const myna_cepstrum_config cepstra[] = {{MYNA_MFCC, MYNA_BANDS, 2, 0},
+                                            {MYNA_LIFTERED_MFCC, 13, 0, 1},
+                                            {MYNA_LPCC, 13, 2, 0},
+                                            {MYNA_PLP, 13, 1, 1},
+                                            {MYNA_LOCAL_FEATURES, 13, 0, 0}};
+    for (size_t i = 0; i < sizeof cepstra / sizeof *cepstra; i++) stress_front_end(simd, cepstra[i]);
+    for (int round = 0; round < 100; round++) stress_mixtures(simd);
     stress_pitch(MYNA_PITCH_SIFT, simd);
     stress_pitch(MYNA_PITCH_RAPT, simd);
     for (int round = 0; round < 150; round++) stress_search(round % 50 ? 1 + below(150) : MYNA_MAX_SEARCH_FRAMES);

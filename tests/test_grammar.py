@@ -162,7 +162,7 @@ def test_pronunciations_are_written_looked_up_or_guessed():
         ("intents:\n  a: [go]\npronunciations:\n  go: G OH", "g.yaml:4: 'OH' is not a phone"),
         (
             "intents:\n  a: [pay £5]\n  b: [北京]",
-            "g.yaml:2: cannot pronounce '£5'.*\ng.yaml:3: cannot pronounce '北京'",
+            "g.yaml:2: cannot pronounce '£5'.*\ng.yaml:3: cannot pronounce '北'.*\ng.yaml:3: cannot pronounce '京'",
         ),
         ("language: xx\nintents:\n  a: [go]", "g.yaml:1: no shipped model speaks 'xx'"),
         ("", "g.yaml:1: the grammar has no intents"),

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 
-from myna.native import Floats, Int16s, int16_pointer, lib, owned
+from myna.native import Floats, Int16s, ffi, int16_pointer, lib, owned
 
 SAMPLE_RATE_HZ: int = lib.MYNA_SAMPLE_RATE_HZ
 HOP_SAMPLES: int = lib.MYNA_HOP_SAMPLES
@@ -59,21 +59,22 @@ class Normaliser:
 
 
 class Cepstrum:
-    """Streams log mel frames into cepstra in Q6, each followed by `deltas` orders of its deltas."""
+    """Streams log mel frames into cepstra in Q6. See myna_cepstrum_config in csrc/myna.h."""
 
-    def __init__(self, coefficients: int = 13, deltas: int = 0) -> None:
+    def __init__(self, coefficients: int = 13, deltas: int = 0, kind: int = lib.MYNA_MFCC, skipped: int = 0) -> None:
         what = f"cepstrum: it takes 1 to {BANDS} coefficients and 0 to 2 orders of deltas"
-        self._handle = owned(lib.myna_cepstrum_create(coefficients, deltas), lib.myna_cepstrum_destroy, what)
-        self._width = coefficients * (deltas + 1)
+        handle = lib.myna_cepstrum_create(ffi.new("myna_cepstrum_config *", [kind, coefficients, deltas, skipped]))
+        self._handle = owned(handle, lib.myna_cepstrum_destroy, what)
+        self.width: int = lib.myna_cepstrum_width(self._handle)
 
     def push(self, log_mel_q8: Int16s, last: bool = False) -> Int16s:
         """Deltas hold a few frames back until more follow or `last` ends the stream."""
-        mfcc_q6 = np.empty((len(log_mel_q8) + lib.MYNA_CEPSTRUM_MAX_DELAY_FRAMES, self._width), np.int16)
-        out = int16_pointer(mfcc_q6, self._width)
+        cepstra_q6 = np.empty((len(log_mel_q8) + lib.MYNA_CEPSTRUM_MAX_DELAY_FRAMES, self.width), np.int16)
+        out = int16_pointer(cepstra_q6, self.width)
         frames = lib.myna_cepstrum_push(self._handle, int16_pointer(log_mel_q8, BANDS), len(log_mel_q8), out)
         if last:
-            frames += lib.myna_cepstrum_finish(self._handle, out + frames * self._width)
-        return mfcc_q6[:frames]
+            frames += lib.myna_cepstrum_finish(self._handle, out + frames * self.width)
+        return cepstra_q6[:frames]
 
 
 class _ReusedStages(threading.local):

@@ -2,11 +2,12 @@
 
 A phone is two states. The unit of its first half depends on the phone before it and the unit of its second half on the
 phone after it, across words too. So each meeting of two phones is a pair of states, and nothing needs both contexts.
+A model may put a third state between the halves, which depends on neither.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -35,6 +36,8 @@ class WordGraph:
 
     arcs: list[dict[str, int]]  # for each node, the node that each word leads to
     finals: set[int]
+    costs_q6: dict[tuple[int, str], int] = field(default_factory=dict)  # of a word from a node
+    back_offs: dict[int, tuple[int, int]] = field(default_factory=dict)  # another node whose words follow, and the cost
 
     @staticmethod
     def of_sentence(words: Sequence[str]) -> "WordGraph":
@@ -56,23 +59,24 @@ class _Expansion:
         self.units: list[list[list[int]]] = units.tolist()
         self.word_cost_q6 = word_cost_q6
         self.filler_cost_q6 = filler_cost_q6
-        # For each node and phone: the (node, label) pairs that it leads to. Nodes inside words follow the word nodes.
-        self.leaving: list[dict[int, list[tuple[int, int]]]] = [{} for _ in words.arcs]
+        # For each node and phone: the node, label and cost of each way on. Nodes inside words follow the word nodes.
+        self.leaving: list[dict[int, list[tuple[int, int, int]]]] = [{} for _ in words.arcs]
         self.states: list[tuple[int, int]] = []
         self.arcs: list[list[tuple[int, int, int]]] = []
         self.first_halves: dict[tuple[int, int, int], int] = {}
+        self.middles: dict[tuple[int, int], int] = {}
         self.second_halves: dict[tuple[int, int], list[int]] = {}
         self.unlinked: list[tuple[int, int, int]] = []
-        self.pauses = [self.add_state(SILENCE, PAUSE | self.place_flags(node)) for node in range(len(words.arcs))]
+        self.silences = [self.add_silence(node) for node in range(len(words.arcs))]
 
-    def add_word(self, node: int, phones: Phones, target: int, label: int) -> None:
+    def add_word(self, node: int, phones: Phones, target: int, label: int, cost_q6: int) -> None:
         for phone in phones[:-1]:
             branches = self.leaving[node].setdefault(phone, [])
             if not branches or branches[0][0] < len(self.words.arcs):
-                branches.insert(0, (len(self.leaving), 0))
+                branches.insert(0, (len(self.leaving), 0, 0))
                 self.leaving.append({})
             node = branches[0][0]
-        self.leaving[node].setdefault(phones[-1], []).append((target, label))
+        self.leaving[node].setdefault(phones[-1], []).append((target, label, cost_q6))
 
     def add_state(self, unit: int, flags: int) -> int:
         self.states.append((unit, flags))
@@ -82,27 +86,52 @@ class _Expansion:
     def place_flags(self, node: int) -> int:
         if node not in self.words.finals:
             return 0 if node else OPENING
-        return FINAL if self.words.arcs[node] else FINAL | CLOSED
+        return FINAL if self.words.arcs[node] or node in self.words.back_offs else FINAL | CLOSED
+
+    def add_silence(self, node: int) -> list[int]:
+        """A short pause. Around a sentence, a three-state model adds the silence's other two states, in any order."""
+        flags, silence = PAUSE | self.place_flags(node), [units[SILENCE][SILENCE] for units in self.units]
+        pause = self.add_state(silence[1], flags)
+        sides = [self.add_state(unit, flags) for unit in silence[::2]] if len(silence) == 3 and flags != PAUSE else []
+        for side in sides:
+            self.arcs[pause].append((side, 0, 0))
+            self.arcs[side].append((pause, 0, 0))
+        return [pause, *sides]
 
     def first_half(self, node: int, before: int, phone: int) -> int:
-        key = (node, phone, self.units[FIRST_HALF][phone][before])
+        key = (node, phone, self.units[0][phone][before])
         if key not in self.first_halves:
-            self.first_halves[key] = self.add_state(key[2], WORD_START if node < len(self.words.arcs) else 0)
-            self.unlinked.append((self.first_halves[key], node, phone))
+            state = self.first_halves[key] = self.add_state(key[2], WORD_START if node < len(self.words.arcs) else 0)
+            if len(self.units) == 3:
+                self.arcs[state].append((self.middle(node, phone), 0, 0))
+            else:
+                self.unlinked.append((state, node, phone))
         return self.first_halves[key]
+
+    def middle(self, node: int, phone: int) -> int:
+        if (node, phone) not in self.middles:
+            self.middles[node, phone] = self.add_state(self.units[1][phone][SILENCE], 0)
+            self.unlinked.append((self.middles[node, phone], node, phone))
+        return self.middles[node, phone]
+
+    def ways_on(self, node: int, before: int) -> Iterator[tuple[int, int, int]]:
+        """Each phone that can follow a node, with its first state and the cost of going there."""
+        for source, cost_q6 in [(node, 0), self.words.back_offs[node]] if node in self.words.back_offs else [(node, 0)]:
+            for phone in self.leaving[source]:
+                yield phone, self.first_half(source, before, phone), cost_q6
 
     def second_halves_into(self, node: int, phone: int) -> list[int]:
         """The states that end a phone at a node: one for each unit that the phones after it call for."""
         if (node, phone) in self.second_halves:
             return self.second_halves[node, phone]
         between_words = node < len(self.words.arcs)
-        label, cost_q6 = (WORD_ENDS, self.word_cost_q6) if between_words else (0, 0)
-        units = self.units[SECOND_HALF][phone]
+        label, word_cost_q6 = (WORD_ENDS, self.word_cost_q6) if between_words else (0, 0)
+        units = self.units[-1][phone]
         arcs_by_unit = defaultdict(list)
-        for after in self.leaving[node]:
-            arcs_by_unit[units[after]].append((self.first_half(node, phone, after), label, cost_q6))
+        for after, state, cost_q6 in self.ways_on(node, phone):
+            arcs_by_unit[units[after]].append((state, label, word_cost_q6 + cost_q6))
         if between_words:
-            arcs_by_unit[units[SILENCE]].append((self.pauses[node], label, 0))
+            arcs_by_unit[units[SILENCE]] += [(state, label, 0) for state in self.silences[node][:2]]
         states = self.second_halves[node, phone] = []
         for unit, arcs in arcs_by_unit.items():
             states.append(self.add_state(unit, self.place_flags(node) if unit == units[SILENCE] else 0))
@@ -110,13 +139,14 @@ class _Expansion:
         return states
 
     def link_gaps(self, node: int) -> None:
-        pause = self.pauses[node]
-        starts = [self.first_half(node, SILENCE, phone) for phone in self.leaving[node]]
-        self.arcs[pause] += [(start, PAUSE_ENDS, self.word_cost_q6) for start in starts]
+        pause = self.silences[node][0]
+        starts = [(state, self.word_cost_q6 + cost_q6) for _, state, cost_q6 in self.ways_on(node, SILENCE)]
+        for state in self.silences[node][::2]:
+            self.arcs[state] += [(start, PAUSE_ENDS, cost_q6) for start, cost_q6 in starts]
         if self.filler_cost_q6 is not None:
             filler = self.add_state(FILLER_UNIT, self.place_flags(node))
             self.arcs[pause].append((filler, PAUSE_ENDS, self.filler_cost_q6))
-            self.arcs[filler] += [(pause, FILLER_ENDS, 0), *((at, FILLER_ENDS, self.word_cost_q6) for at in starts)]
+            self.arcs[filler] += [(pause, FILLER_ENDS, 0), *((at, FILLER_ENDS, cost_q6) for at, cost_q6 in starts)]
 
     def expand(self) -> tuple[Int32s, Int32s]:
         self.arcs[0].append((0, 0, 0))  # the search starts with an arc, so this one lets it start in silence
@@ -125,8 +155,8 @@ class _Expansion:
         while self.unlinked:
             state, node, phone = self.unlinked.pop()
             self.arcs[state] = [
-                (half, label, 0)
-                for target, label in self.leaving[node][phone]
+                (half, label, cost_q6)
+                for target, label, cost_q6 in self.leaving[node][phone]
                 for half in self.second_halves_into(target, phone)
             ]
         first_arcs = np.cumsum([0, *map(len, self.arcs[:-1])])
@@ -143,7 +173,7 @@ def compile_graph(
 ) -> StateGraph:
     """Silence may fall between any two words, and so may other sounds when `filler_cost_q6` prices their start.
 
-    `units[half, phone, neighbour]` is the acoustic unit of that half of a phone.
+    `units[state, phone, neighbour]` is the acoustic unit of each of a phone's two or three states.
     """
     expansion = _Expansion(words, units, word_cost_q6, filler_cost_q6)
     labels: dict[str, int] = {}
@@ -151,7 +181,7 @@ def compile_graph(
         for word, target in arcs.items():
             label = labels.setdefault(word, len(labels) + 1)
             for phones in pronunciations[word]:
-                expansion.add_word(node, phones, target, label)
+                expansion.add_word(node, phones, target, label, words.costs_q6.get((node, word), 0))
     return StateGraph(*expansion.expand(), list(labels))
 
 

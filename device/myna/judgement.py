@@ -4,6 +4,7 @@ from myna.events import Alternative, Reason, Rejected, Result, TimedWord, Unders
 from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ
 from myna.grammar import Grammar
 from myna.hypotheses import Heard, Hypothesis
+from myna.text import join_words
 from myna.utterances import UtteranceStream
 
 DEFAULT_THRESHOLD = 0.25
@@ -34,7 +35,7 @@ def judge(
     start, end = (seconds(samples // HOP_SAMPLES) for samples in stream.speech_samples(heard))
     if not heard.sentences:
         words = timed(heard.leader, [0.0] * len(heard.leader.words))
-        return Rejected(" ".join(heard.leader.texts), reason, 0.0, start, end, words, [])
+        return Rejected(join_words(heard.leader.texts), reason, 0.0, start, end, words, [])
 
     in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
     meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
@@ -43,7 +44,7 @@ def judge(
         assert meaning is not None
         agreeing = sum(share for share, other in zip(shares, meanings, strict=True) if other == meaning)
         confidence = round(in_grammar * agreeing, 3)
-        ranked.append(Alternative(" ".join(sentence.texts), meaning.intent, meaning.slots, confidence))
+        ranked.append(Alternative(join_words(sentence.texts), meaning.intent, meaning.slots, confidence))
     best, *others = ranked
     words = timed(heard.sentences[0], calibration.word_confidences(heard))
     if best.confidence >= threshold and not heard.capped:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from myna.frontend import DB_PER_Q8, FRAME_SECONDS
-from myna.graph import FINAL, Phones, WordGraph, compile_graph, compile_phone_loop
+from myna.graph import FINAL, Phones, WordGraph, compile_graph
 from myna.hypotheses import Heard, Hypothesis, read_trace
 from myna.model import Model
 from myna.native import Int16s, ffi, int16_pointer, lib, owned
@@ -36,8 +36,8 @@ class Listener:
         spotting: bool = False,
     ) -> None:
         weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
-        frame_seconds = FRAME_SECONDS * model.network.frames_per_output
-        frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), len(model.network.bias_q6)
+        frame_seconds = FRAME_SECONDS * model.acoustics.frames_per_output
+        frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), model.unit_count
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
         # Whoever asks for alternatives wants the far ones too.
         kept = max(nbest, RIVALS), weights["beam" if nbest > 1 else "nbest_beam"]
@@ -46,7 +46,7 @@ class Listener:
         self._rival_beam = model.weights.nbest_beam
         self._grammar = Search(graph, self._unit_count, config)
         self._free_path = Search(
-            compile_phone_loop(model.units, weights["free_phone_cost"]),
+            model.free_path,
             self._unit_count,
             SearchConfig(weights["free_beam"], MOST_ACTIVE_FREE_STATES, frames),
         )

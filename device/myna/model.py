@@ -5,9 +5,9 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,17 +19,20 @@ from numpy.typing import NDArray
 from myna.confidence import Calibration
 from myna.documents import YamlLoader
 from myna.errors import ModelError
-from myna.frontend import BANDS
-from myna.graph import SILENCE, Phones
+from myna.features import Features
+from myna.graph import SILENCE, Phones, StateGraph, compile_phone_loop
 from myna.letter_to_sound import LetterToSound
 from myna.lexicon import look_up
+from myna.mixtures import Mixtures
 from myna.native import Int16s
 from myna.network import Network
 from myna.number_words import NumberWords
+from myna.search import Q6
 
 FORMAT = 1
 DESCRIPTION = "model.yaml"
 NETWORK = "network.tflite"
+MIXTURES = "mixtures.npz"
 UNITS = "units.npz"
 LEXICON = "lexicon.zip"
 LETTER_TO_SOUND = "letter-to-sound.npz"
@@ -66,7 +69,11 @@ def require(condition: object, cause: str) -> None:
         raise ValueError(cause)
 
 
-def _arrays(path: Path) -> dict[str, NDArray[Any]]:
+def with_closures(names: Iterable[str], closures: Mapping[str, str]) -> Iterator[str]:
+    return (each for name in names for each in (closures.get(name), name) if each)
+
+
+def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
     with np.load(path, allow_pickle=False) as archive:
         return dict(archive)
 
@@ -76,41 +83,69 @@ class Model:
     folder: Path
     language: str
     phones: list[str]  # silence first
-    units: Int16s  # [half, phone, neighbour]
-    prior_q8: Int16s
-    network: Network
+    units: Int16s  # [state, phone, neighbour]
+    features: Features
+    acoustics: Network | Mixtures
     weights: SearchWeights
     calibration: Calibration
     number_words: NumberWords
     guesses_words: bool
+    spells_letters: bool = False  # a word outside the lexicon is said letter by letter
+    closures: dict[str, str] = field(default_factory=dict)  # the phone that goes before each stop's release
 
     def __post_init__(self) -> None:
-        network, phone_count = self.network, len(self.phones)
-        require(self.units.shape == (2, phone_count, phone_count), "the units do not match the phones")
-        require(network.bias_q6.ndim == 1 and np.abs(network.bias_q6.astype(int)).max() < 16384, "a bad unit bias")
-        require(0 <= self.units.min() <= self.units.max() < len(network.bias_q6), "a unit is out of range")
-        require(self.prior_q8.shape == (BANDS,), f"the prior mean must have {BANDS} bands")
-        require(1 <= network.outputs_per_step <= network.frames_per_step <= 16, "a bad step")
-        require(network.frames_per_step % network.outputs_per_step == 0, "outputs must divide a step evenly")
-        require(0 <= network.delay_steps <= 50, "a bad delay")
+        network, shape = self.acoustics, (len(self.phones), len(self.phones))
+        if isinstance(network, Network):
+            require(network.bias_q6.ndim == 1 and np.abs(network.bias_q6.astype(int)).max() < 16384, "a bad unit bias")
+            require(1 <= network.outputs_per_step <= network.frames_per_step <= 16, "a bad step")
+            require(network.frames_per_step % network.outputs_per_step == 0, "outputs must divide a step evenly")
+            require(0 <= network.delay_steps <= 50, "a bad delay")
+        require(self.units.shape in ((2, *shape), (3, *shape)), "the units do not match the phones")
+        require(0 <= self.units.min() <= self.units.max() < self.unit_count, "a unit is out of range")
+        require({*self.closures, *self.closures.values()} <= set(self.phones[1:]), "a closure is not a phone")
         require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
+    @property
+    def network(self) -> Any:
+        return self.acoustics
+
+    @property
+    def unit_count(self) -> int:
+        return len(self.acoustics.bias_q6 if isinstance(self.acoustics, Network) else self.acoustics.unit_ends)
+
+    @cached_property
+    def free_path(self) -> StateGraph:
+        return compile_phone_loop(self.units, round(self.weights.free_phone_cost * Q6))
+
+    @cached_property
+    def phone_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.phones) if number != SILENCE}
+
+    def spell(self, names: Iterable[str]) -> Phones:
+        """The phones of a pronunciation as a dictionary gives it."""
+        return tuple(self.phone_numbers[name] for name in with_closures(names, self.closures))
+
     def look_up(self, words: Iterable[str]) -> dict[str, list[Phones]]:
-        numbers = {name: number for number, name in enumerate(self.phones) if number != SILENCE}
+        words = list(words)
         with blaming(self.folder):
             found = look_up(self.folder / LEXICON, words)
+            if self.spells_letters:
+                found = {word: [tuple(word)] for word in words if self.phone_numbers.keys() >= set(word)} | found
             require(all(spellings and all(spellings) for spellings in found.values()), "a word has no phones")
-            return {word: [tuple(numbers[name] for name in each) for each in found[word]] for word in found}
+            return {word: list(map(self.spell, spellings)) for word, spellings in found.items()}
 
     @cached_property
     def _letter_to_sound(self) -> LetterToSound:
-        stored = _arrays(self.folder / LETTER_TO_SOUND)
+        stored = load_arrays(self.folder / LETTER_TO_SOUND)
         require(0 <= stored["sounds"].min() <= stored["sounds"].max() < len(self.phones), "a phone is out of range")
         return LetterToSound.from_arrays(stored)
 
     def guess(self, words: Iterable[str]) -> dict[str, Phones]:
         with blaming(self.folder):
-            return self._letter_to_sound.guess(words) if self.guesses_words else {}
+            guesses = self._letter_to_sound.guess(words) if self.guesses_words else {}
+        if self.closures:
+            return {word: self.spell(self.phones[each] for each in phones) for word, phones in guesses.items()}
+        return guesses
 
 
 def language_code(tag: str) -> str:
@@ -121,6 +156,15 @@ def language_code(tag: str) -> str:
 def shipped_models() -> dict[str, Path]:
     root = Path(importlib.import_module("myna.models").__path__[0])
     return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{DESCRIPTION}"))}
+
+
+def _load_acoustics(folder: Path, described: dict[str, Any], units: dict[str, NDArray[Any]]) -> Network | Mixtures:
+    if "mixtures" in described:
+        return Mixtures(**load_arrays(folder / MIXTURES), scale=float(described["mixtures"]["scale"]))
+    flatbuffer = (folder / NETWORK).read_bytes()
+    require(zlib.crc32(flatbuffer) == described["network"]["crc32"], f"{NETWORK} fails its checksum")
+    steps = {key: int(described["network"][key]) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
+    return Network(flatbuffer, bias_q6=units["bias_q6"].astype(np.int16), **steps)
 
 
 def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = False) -> Model:
@@ -137,19 +181,18 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
         described = yaml.load((folder / DESCRIPTION).read_bytes(), YamlLoader)
         if described["format"] != FORMAT:
             raise ModelError(f"{folder}: the model has format {described['format']}, and this Myna reads {FORMAT}")
-        require(described["features"]["kind"] == "log_mel", "its kind of features is unknown")
-        units, flatbuffer = _arrays(folder / UNITS), (folder / NETWORK).read_bytes()
-        require(zlib.crc32(flatbuffer) == described["network"]["crc32"], f"{NETWORK} fails its checksum")
-        steps = {key: int(described["network"][key]) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
+        units = load_arrays(folder / UNITS)
         return Model(
             folder,
             language_code(described["language"]),
             described["phones"].split(),
             units["units"].astype(np.int16),
-            np.array(described["features"]["prior_q8"], np.int16),
-            Network(flatbuffer, bias_q6=units["bias_q6"].astype(np.int16), **steps),
+            Features.from_description(**described["features"]),
+            _load_acoustics(folder, described, units),
             SearchWeights(**described["search"]),
             Calibration(**described["confidence"]),
             NumberWords(**described["numbers"]),
             bool(described["guesses_words"]),
+            bool(described.get("spells_letters")),
+            dict(described.get("closures", {})),
         )

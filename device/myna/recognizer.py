@@ -15,6 +15,7 @@ from myna.listener import Listener
 from myna.model import Model, blaming
 from myna.native import Int16s
 from myna.search import MAX_NBEST
+from myna.text import join_words
 from myna.utterances import UtteranceStream
 
 
@@ -58,7 +59,7 @@ class Recognizer:
     def partial(self) -> Partial | None:
         """The words so far of the utterance in hand, if one has begun."""
         hypothesis = self._stream.listener.partial()
-        return Partial(" ".join(hypothesis.texts)) if hypothesis else None
+        return Partial(join_words(hypothesis.texts)) if hypothesis else None
 
     def finish(self) -> list[Result]:
         """Ends the stream, returns its last utterances and makes ready for another."""

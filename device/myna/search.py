@@ -1,4 +1,4 @@
-"""The C Viterbi search over a compiled graph."""
+"""The C Viterbi search, and the sum over all paths, of a compiled graph."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -35,7 +35,7 @@ class Search:
         described = ffi.new("myna_graph *", [states, arcs, len(states), len(arcs), unit_count])
         handle = lib.myna_search_create(described, ffi.new("myna_search_config *", asdict(config)))
         self.handle = owned(handle, lib.myna_search_destroy, "search graph or configuration")
-        self.unit_count = unit_count
+        self.unit_count, self._state_count = unit_count, len(states)
         self._spans = np.empty((config.max_frames + 1, 3), np.int32)
         self._spans_pointer = _rows("myna_span", self._spans)
 
@@ -52,3 +52,14 @@ class Search:
         The last row has label 0 and the whole path's score.
         """
         return self._spans[: lib.myna_search_trace(self.handle, flags, rank, self._spans_pointer)].copy()
+
+    def sum_paths(self, scores_q6: Int16s, backward: bool = True) -> tuple[float, Int32s]:
+        """The Forward score, and with `backward` the log chance in Q8 of each state in each frame. Nothing is pruned."""
+        trellis = owned(lib.myna_trellis_create(self.handle), lib.myna_trellis_destroy, "graph: it has a filler")
+        cells_q8 = np.empty((len(scores_q6), self._state_count), np.int32)
+        arguments = trellis, int16_pointer(scores_q6, self.unit_count), len(scores_q6), _rows("int32_t", cells_q8)
+        if (total_q6 := lib.myna_trellis_forward(*arguments)) == lib.MYNA_NO_PATH:
+            return -np.inf, cells_q8[:0]
+        if backward:
+            lib.myna_trellis_backward(*arguments)
+        return total_q6 / Q6, cells_q8

@@ -21,7 +21,7 @@ class UtteranceStream:
         self._filterbank, self._hearing = Filterbank(), Hearing(model)
         self.listener = listener
         self.samples = 0  # so far
-        self.samples_per_output = HOP_SAMPLES * model.network.frames_per_output
+        self.samples_per_output = HOP_SAMPLES * model.acoustics.frames_per_output
         self._levels_q8 = np.zeros(0, np.int16)  # of the latest frames
         self._frames = 0
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from myna.documents import read_text
 from myna.errors import DocumentError, GrammarError, ModelError, suggestion
 from myna.grammar.automaton import Automaton
+from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
 from myna.grammar.jsgf_source import parse_jsgf_grammar
 from myna.grammar.meaning import Meaning, meaning_of
@@ -16,11 +17,12 @@ from myna.grammar.pronouncing import pronounce
 from myna.grammar.templates import words_of
 from myna.grammar.yaml_source import parse_yaml_grammar
 from myna.model import Model, language_code, load_model
-from myna.text import split_words
+from myna.text import join_words, split_words
 
 __all__ = ["Grammar", "Meaning"]
 
-JSGF_SUFFIXES = (".gram", ".jsgf")
+PARSERS = {".gram": parse_jsgf_grammar, ".jsgf": parse_jsgf_grammar, ".arpa": parse_bigram}  # otherwise YAML
+LONGEST_SAMPLE = 1000  # words
 MOST_PHONES = 400_000  # along all the arcs of the word graph
 
 
@@ -69,13 +71,13 @@ class Grammar:
     ) -> None:
         file = os.fspath(path)
         try:
-            parse = parse_jsgf_grammar if file.lower().endswith(JSGF_SUFFIXES) else parse_yaml_grammar
+            parse = PARSERS.get(Path(file).suffix.lower(), parse_yaml_grammar)
             source = parse(read_text(Path(file)) if text is None else text)
             for name, entries in (slots or {}).items():
                 _replace_values(source, name, entries)
             self.model = _model_for(source, model)
             self._automaton = Automaton(source, self.model.number_words)
-            self.word_graph = self._automaton.word_graph()
+            self.word_graph = source.word_graph if isinstance(source, Bigram) else self._automaton.word_graph()
             self.pronunciations, self.guesses = pronounce(
                 self._automaton.word_lines, source.pronunciations, self.model, file
             )
@@ -100,7 +102,11 @@ class Grammar:
     def sample(self, chance: random.Random) -> str:
         """A random sentence."""
         node, words = 0, []
-        while not (node in self.word_graph.finals and (not self.word_graph.arcs[node] or chance.random() < 0.4)):
-            word, node = chance.choice(list(self.word_graph.arcs[node].items()))
+        while (
+            arcs := self.word_graph.arcs[node] or self.word_graph.arcs[self.word_graph.back_offs.get(node, [node])[0]]
+        ):
+            if (node in self.word_graph.finals and chance.random() < 0.4) or len(words) == LONGEST_SAMPLE:
+                break
+            word, node = chance.choice(list(arcs.items()))
             words.append(word)
-        return " ".join(words)
+        return join_words(words)

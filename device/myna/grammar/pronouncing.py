@@ -1,12 +1,13 @@
 """Finds the phones of a grammar's words: its own pronunciations first, then the lexicon, then a guess."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from myna.errors import DocumentError, GrammarError
 from myna.grammar.expressions import Word
-from myna.graph import SILENCE, Phones
+from myna.graph import Phones
 from myna.model import Model
 
 
@@ -18,26 +19,26 @@ class Guess:
 
 
 def _without_accents(word: str) -> str:
-    return "".join(each for each in unicodedata.normalize("NFKD", word) if not unicodedata.combining(each))
+    """Only European accents: the marks of other scripts are letters."""
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
 
 
-def _written_phones(spelling: Word, numbers: Mapping[str, int]) -> Phones:
+def _written_phones(spelling: Word, model: Model) -> Phones:
     """Takes phones as dictionaries print them: in either case, with or without digits for stress."""
-    phones = []
+    phones, numbers = [], model.phone_numbers
     for name in spelling.text.split() or [""]:
-        known = [numbers[each] for each in (name, name.upper().rstrip("012")) if each in numbers]
+        known = [each for each in (name, name.upper().rstrip("012")) if each in numbers]
         if not known:
             raise DocumentError(f"'{name}' is not a phone; the phones are {' '.join(numbers)}", spelling.line)
         phones.append(known[0])
-    return tuple(phones)
+    return model.spell(phones)
 
 
 def pronounce(
     word_lines: Mapping[str, int], written: Mapping[str, list[Word]], model: Model, file: str
 ) -> tuple[dict[str, list[Phones]], list[Guess]]:
     """Refuses the grammar, naming every such word, if any has no pronunciation."""
-    numbers = {name: number for number, name in enumerate(model.phones) if number != SILENCE}
-    phones = {word: [_written_phones(each, numbers) for each in spellings] for word, spellings in written.items()}
+    phones = {word: [_written_phones(each, model) for each in spellings] for word, spellings in written.items()}
     phones |= model.look_up(word_lines.keys() - phones.keys())
     plain = {word: _without_accents(word) for word in word_lines if word not in phones}
     listed = model.look_up({bare for word, bare in plain.items() if bare != word})
@@ -45,7 +46,7 @@ def pronounce(
     guessed = model.guess(unlisted) if unlisted else {}
 
     guesses, faults = [], []
-    for word, bare in sorted(plain.items(), key=lambda pair: word_lines[pair[0]]):
+    for word, bare in sorted(reversed(plain.items()), key=lambda pair: word_lines[pair[0]]):
         if bare in listed:
             phones[word] = listed[bare]
         elif guessed.get(bare):

@@ -61,16 +61,10 @@ def true_spans(segments: Sequence[Segment], tracks: Floats, log_mel_q8: Int16s) 
 class Segmenter:
     def __init__(self, model: Model, syllables: Sequence[str]) -> None:
         self._model, self._syllables = model, syllables
-        self._hearing = Hearing(model)
-        self._step = model.network.frames_per_output
+        self.score = Hearing(model).score
+        self._step = model.acoustics.frames_per_output
         self._most_frames = LONGEST_SECONDS * 100 // self._step + 50
         self._spell = lru_cache(2000)(lambda syllable: model.look_up([syllable])[syllable])
-
-    def score(self, log_mel_q8: Int16s) -> Int16s:
-        """Each unit's score below the frame's best."""
-        self._hearing.reset()
-        scores_q6 = np.concatenate([scores for scores, _ in (*self._hearing.push(log_mel_q8), *self._hearing.finish())])
-        return scores_q6 - scores_q6.max(axis=1, keepdims=True)
 
     @staticmethod
     def holds_speech(scores_q6: Int16s) -> bool:
@@ -110,7 +104,7 @@ class Segmenter:
         words = WordGraph([dict.fromkeys(self._syllables, 0)], {0})
         graph = compile_graph(words, self.graph_for(None)[1], self._model.units, SYLLABLE_COST * Q6)
         config = SearchConfig(LOOP_BEAM * Q6, 300, self._most_frames)
-        return Search(graph, len(self._model.network.bias_q6), config), graph.words
+        return Search(graph, self._model.unit_count, config), graph.words
 
     def find(self, scores_q6: Int16s, tracks: Floats) -> list[Segment]:
         search, words = self._loop
