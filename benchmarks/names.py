@@ -37,7 +37,9 @@ def grammars(coffee: str) -> dict[str, str]:
     slot = "slots:\n  name:\n" + "".join(f"    - {name}\n" for name in invented_names(NAMES))
     return {
         "coffee": coffee,
-        "coffee, then `[for {name}]`": coffee.replace('<extras>]"', '<extras>] [for {name}]"').replace("slots:\n", slot),
+        "coffee, then `[for {name}]`": coffee.replace('<extras>]"', '<extras>] [for {name}]"').replace(
+            "slots:\n", slot
+        ),
         "`[call] {name} [please]`": f'intents:\n  call: "[call] {{name}} [please]"\n{slot}',
     }
 

@@ -120,12 +120,15 @@ int64_t myna_pitch_finish(myna_pitch *pitch, myna_pitch_frame *frames);
 
 #define MYNA_MAX_SEARCH_FRAMES 16000
 #define MYNA_MAX_NBEST 16
+#define MYNA_MAX_STATES 2097152
+#define MYNA_MAX_ARCS 4194304
 
 /* Flags of a state. */
 #define MYNA_STATE_FINAL 1   /* a path may end here */
 #define MYNA_STATE_CLOSED 2  /* no word can follow */
 #define MYNA_STATE_PAUSE 4   /* silence */
 #define MYNA_STATE_OPENING 8 /* no word has been said */
+#define MYNA_STATE_WORD_START 256 /* for aligners; the search ignores it */
 
 /* The unit of a state that matches any sound, with the frame's best score less filler_cost_q6. */
 #define MYNA_UNIT_FILLER -1
@@ -181,6 +184,47 @@ int32_t myna_search_push(myna_search *search, const int16_t *scores_q6, int32_t 
  * spans needs room for max_frames + 1; the last has label 0 and holds the rest of the path and its whole score.
  * Returns the number of spans, or 0 when there is no such path. */
 int32_t myna_search_trace(const myna_search *search, int32_t flags, int32_t rank, myna_span *spans);
+
+/* ---- Expands a graph of words into a graph of states. Phone 0 is silence, which may fall between any words. ---- */
+
+/* A word's own label comes halfway through its last phone, the last point at which no other word shares its states.
+ * One of these follows at each true boundary and says what has ended. */
+#define MYNA_WORD_ENDS -1
+#define MYNA_PAUSE_ENDS -2
+#define MYNA_FILLER_ENDS -3
+
+#define MYNA_NO_BACK_OFF -1
+#define MYNA_NO_FILLER -1
+
+typedef struct {
+    int32_t flags;    /* of the states that stand here between words */
+    int32_t back_off; /* another node whose words may follow */
+    int32_t back_off_cost_q6;
+} myna_word_node;
+
+/* One pronunciation of a word. Its phones follow those of the arc before. */
+typedef struct {
+    int32_t source, target, label, cost_q6, phone_count;
+} myna_word_arc;
+
+typedef struct {
+    const myna_word_node *nodes; /* the first is the start */
+    const myna_word_arc *arcs;
+    const int32_t *phones;
+    int32_t node_count, arc_count, phone_count;
+} myna_word_graph;
+
+typedef struct {
+    const int16_t *units; /* [state][phone][neighbour] */
+    int32_t states_per_phone, phone_count;
+    int32_t word_cost_q6;
+    int32_t filler_cost_q6; /* of starting other sounds between words */
+} myna_expansion_config;
+
+/* Also NULL past MYNA_MAX_STATES or MYNA_MAX_ARCS. Units, flags, labels and costs are passed on for the search to
+ * check, and unit_count is left for the caller to set. */
+myna_graph *myna_graph_create(const myna_word_graph *words, const myna_expansion_config *config);
+void myna_graph_destroy(myna_graph *graph);
 
 /* ---- Sums over all the paths of a graph that end in a final state. ---- */
 

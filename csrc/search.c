@@ -7,14 +7,10 @@
 #include "fixed.h"
 
 enum {
-    MAX_STATES = 1 << 22,
-    MAX_ARCS = 1 << 24,
     MAX_ACTIVE = 1 << 16,
     MAX_BEAM_Q6 = 1 << 20,
     HISTOGRAM_BINS = 128,
 };
-
-static int within(int32_t value, int32_t lowest, int32_t highest) { return value >= lowest && value <= highest; }
 
 static int valid_config(const myna_search_config *config) {
     return within(config->beam_q6, 1, MAX_BEAM_Q6) && within(config->max_active, 1, MAX_ACTIVE) &&
@@ -23,7 +19,7 @@ static int valid_config(const myna_search_config *config) {
 }
 
 static int valid_graph(const myna_graph *graph) {
-    if (!within(graph->state_count, 1, MAX_STATES) || !within(graph->arc_count, 1, MAX_ARCS)) return 0;
+    if (!within(graph->state_count, 1, MYNA_MAX_STATES) || !within(graph->arc_count, 1, MYNA_MAX_ARCS)) return 0;
     if (graph->unit_count < 1 || graph->states[0].first_arc != 0) return 0;
     for (int32_t i = 0; i < graph->state_count; i++) {
         const myna_state *state = &graph->states[i];

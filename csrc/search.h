@@ -46,6 +46,10 @@ struct myna_search {
     int uses_filler;
 };
 
+static inline int within(int32_t value, int32_t lowest, int32_t highest) {
+    return value >= lowest && value <= highest;
+}
+
 static inline token *tokens_at(const myna_search *search, const frontier *of, int32_t index) {
     return of->tokens + (int64_t)index * search->config.nbest;
 }

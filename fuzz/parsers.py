@@ -13,12 +13,14 @@ from dataclasses import asdict
 import atheris
 
 with atheris.instrument_imports(include=["myna"]):
+    from myna.audio import read_at_most
     from myna.documents import parse_yaml
     from myna.errors import MynaError
-    from myna.grammar import Grammar
+    from myna.grammar import LONGEST_SAMPLE, Grammar
     from myna.graph import compile_graph
     from myna.manifests import parse_table
     from myna.search import Search, SearchConfig
+    from myna.text import split_words
     from myna.tones.classifier import ToneModel
     from myna.tones.sandhi import expected_tones
 
@@ -30,9 +32,10 @@ def check_grammar(name: str, text: str) -> None:
     grammar = Grammar(name, text=text)
     chance = random.Random(0)
     for _ in range(3):
-        meaning = grammar.interpret(grammar.sample(chance).split())
-        assert meaning and meaning.intent in grammar.intents
-        json.dumps(asdict(meaning), allow_nan=False)
+        if len(words := split_words(grammar.sample(chance))) < LONGEST_SAMPLE:
+            meaning = grammar.interpret(words)
+            assert meaning and meaning.intent in grammar.intents
+            json.dumps(asdict(meaning), allow_nan=False)
     grammar.parse(text)
     units = grammar.model.units
     graph = compile_graph(grammar.word_graph, grammar.pronunciations, units)
@@ -51,6 +54,7 @@ def check_prompt(text: str) -> None:
 READERS: dict[bytes, Callable[[str], object]] = {
     b"y": lambda text: check_grammar("g.yaml", text),
     b"j": lambda text: check_grammar("g.gram", text),
+    b"a": lambda text: check_grammar("g.arpa", text),
     b"t": lambda text: check_grammar("g.yaml", f"intents: {{a: {json.dumps(text, ensure_ascii=False)}}}\n{LISTS}"),
     b"d": parse_yaml,
     b"m": check_manifest,
@@ -59,8 +63,10 @@ READERS: dict[bytes, Callable[[str], object]] = {
 
 
 def fuzz(data: bytes) -> None:
-    if reader := READERS.get(data[:1]):
-        with suppress(MynaError):
+    with suppress(MynaError):
+        if data[:1] == b"w":
+            read_at_most(data[1:], 1)
+        elif reader := READERS.get(data[:1]):
             reader(data[1:].decode(errors="ignore"))
 
 

@@ -144,7 +144,8 @@ def stream_audio(source: Source) -> Iterator[Int16s]:
     except LibsndfileError as error:
         raise _unreadable(head, error.error_string) from error
     except OSError as error:
-        raise AudioError(error.strerror or str(error)) from error
+        from_windows = isinstance(error, FileNotFoundError) and "\\" in str(source)
+        raise AudioError(f"{error.strerror or error}" + "; write paths with /, not \\" * from_windows) from error
 
 
 def read_at_most(audio: Source | Int16s, seconds: float) -> Int16s:

@@ -66,7 +66,9 @@ class LetterToSound:
         chosen = np.zeros((len(words), SOUNDS_REMEMBERED + length), np.intp)
         for at in range(length):
             going = letters[:, LETTERS_EACH_SIDE + at] > 0
-            first, *others = contexts(letters[going], chosen[going], at, max(len(self.alphabet) + 1, len(self.sounds))).T
+            first, *others = contexts(
+                letters[going], chosen[going], at, max(len(self.alphabet) + 1, len(self.sounds))
+            ).T
             layer = self.embeddings[first]
             for rows in others:
                 layer += self.embeddings.take(rows, axis=0)

@@ -2,12 +2,21 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-from myna.errors import MynaError
+from myna.documents import read_text
+from myna.errors import DocumentError, MynaError
 
 Rows = list[tuple[int, dict[str, str]]]
+
+MOST_BYTES = 200_000_000
+MOST_ROWS = 1_000_000
+MOST_CELLS = 10_000_000
+MOST_TITLE_LINES = 50
 
 
 def _unquoted(cell: str) -> str:
@@ -15,38 +24,53 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
-def _split(text: str) -> list[list[str]]:
-    """The first line shows the delimiter: spreadsheets save CSV with semicolons wherever the comma is decimal."""
-    delimiter = max("\t,;", key=text.lstrip("\r\n ").partition("\n")[0].count)
-    lines = io.StringIO(text, newline="")
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
     if delimiter == "\t":
         rows = csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [[_unquoted(cell.strip()) for cell in row] for row in rows]
-    return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter, strict=True)]
+        return ([_unquoted(cell.strip()) for cell in row] for row in rows)
+    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    return ([cell.strip() for cell in row] for row in rows)
+
+
+def _find_header(lines: Iterator[str], required: Sequence[str]) -> tuple[int, list[str], str]:
+    """Its line, its names and its delimiter, which is a semicolon wherever the comma is decimal."""
+    for number, line in enumerate(islice(lines, MOST_TITLE_LINES), 1):
+        delimiter = max("\t,;", key=line.count)
+        with suppress(csv.Error):
+            names = [unicodedata.normalize("NFKC", name).lower() for name in next(_split(iter([line]), delimiter))]
+            if all(names.count(column) == 1 for column in required):
+                return number, names, delimiter
+    wanted = " and ".join(required)
+    raise DocumentError(f"the first line must name {wanted} once each, with tabs or commas between columns")
+
+
+def _rows(text: str, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    lines = io.StringIO(text, newline="")
+    header_line, names, delimiter = _find_header(lines, required)
+    if (count := max(text.count("\n"), text.count("\r"))) > MOST_ROWS or count * len(names) > MOST_CELLS:
+        raise DocumentError(f"the table is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells")
+    try:
+        for line, cells in enumerate(_split(lines, delimiter), header_line + 1):
+            if any(cells[len(names) :]):
+                raise DocumentError("the row has more columns than the first line names", line)
+            if delimiter == "\t" and 0 < len(cells) < len(names) and cells[0].endswith('"'):
+                raise DocumentError("a cell seems to go on from the line above; remove its line break", line)
+            if any(cells):
+                yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+    except csv.Error as error:
+        raise DocumentError(f"this is neither TSV nor CSV: {error}") from error
 
 
 def parse_table(text: str, name: str, required: Sequence[str]) -> Rows:
     """Each row that is not empty, with its number. Column names are in lower case. Errors start with `name`."""
     try:
-        table = _split(text)
-    except csv.Error as error:
-        raise MynaError(f"{name}: this is neither TSV nor CSV: {error}") from error
-    (_, header), *rows = [(line, cells) for line, cells in enumerate(table, 1) if any(cells)] or [(1, [])]
-    names = [column.lower() for column in header]
-    if any(names.count(column) != 1 for column in required):
-        raise MynaError(
-            f"{name}: the first line must name {' and '.join(required)} once each, with tabs or commas between columns"
-        )
-    for line, cells in rows:
-        if any(cells[len(names) :]):
-            raise MynaError(f"{name}:{line}: the row has more columns than the first line names")
-    return [(line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))) for line, cells in rows]
+        return list(_rows(text, required))
+    except DocumentError as error:
+        raise MynaError(error.located_in(name)) from error
 
 
 def read_manifest(path: Path, required: Sequence[str]) -> Rows:
     try:
-        return parse_table(path.read_bytes().decode("utf-8-sig"), str(path), required)
-    except OSError as error:
-        raise MynaError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise MynaError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
+        return parse_table(read_text(path, MOST_BYTES), str(path), required)
+    except DocumentError as error:
+        raise MynaError(error.located_in(str(path))) from error

@@ -34,6 +34,7 @@ _NUMERAL = re.compile(r"0|[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
 
 # What a path has passed, newest first, as linked pairs. An entry is a word, a tag that opens, or None to close one.
 Trail = tuple[str | Tagged | None, "Trail"] | tuple[()]
+Trails = tuple[Trail, "Trails"] | tuple[()]  # one for each word
 
 
 def _too_large(line: int | None = None) -> DocumentError:
@@ -210,17 +211,19 @@ class Automaton:
 
     def read(self, words: Iterable[str]) -> list[str | Tagged | None] | None:
         """The words and tags along the sentence's first path in the order of writing, or None if it has no path."""
-        threads: dict[int, tuple[Trail, ...]] = {self._start: ()}
+        threads: dict[int, Trails] = {self._start: ()}
         for word in [*words, ""]:
-            advanced: dict[int, tuple[Trail, ...]] = {}
+            advanced: dict[int, Trails] = {}
             for state, trails in threads.items():
                 for following, trail in self._closure(state).get(word, ()):
-                    advanced.setdefault(following, (*trails, trail))
+                    advanced.setdefault(following, (trail, trails))
             threads = advanced
         if END not in threads:
             return None
         entries: list[str | Tagged | None] = []
-        for trail in reversed(threads[END]):
+        trails = threads[END]
+        while trails:
+            trail, trails = trails
             while trail:
                 entry, trail = trail
                 entries.append(entry)

@@ -4,7 +4,7 @@ from typing import Any
 
 from myna.errors import DocumentError
 from myna.grammar.expressions import NOTHING, Choice, Expression, Reference, Repeat, Sequence, Source, Tagged, optional
-from myna.grammar.parsing import parse
+from myna.grammar.parsing import check_length, narrowed, parse
 from myna.grammar.templates import words_of
 
 SYNTAX = r"""
@@ -23,10 +23,10 @@ SYNTAX = r"""
     QUOTED: /"(\\.|[^"\\\n])*"/
     RULE: /<[^\s<>]+>/
     TAG: /\{[^{}]*\}/
-    WEIGHT: /\/\s*[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?[fF]?\s*\//
+    WEIGHT: /\/\s*([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?[fF]?\s*\//
     %ignore /\s+/
     %ignore /\/\/[^\n]*/
-    %ignore /\/\*(.|\n)*?\*\//
+    %ignore /\/\*[\s\S]*?\*\//
 """
 SPECIAL_RULES: dict[str, Expression] = {"<NULL>": NOTHING, "<VOID>": Choice([])}
 
@@ -45,7 +45,7 @@ def _expression(tree: Any, own_prefix: str) -> Expression:
         return Tagged("slot", slot, _expression(children[0], own_prefix))
     if getattr(children[0], "type", None) == "WEIGHT":
         weight, *children = children
-        if float(weight.strip("/fF \t\r\n")) == 0:
+        if float(weight[1:-1].strip().rstrip("fF")) == 0:
             return SPECIAL_RULES["<VOID>"]
     items = [_expression(child, own_prefix) for child in children]
     if tree.data in ("choice", "weighted"):
@@ -55,8 +55,9 @@ def _expression(tree: Any, own_prefix: str) -> Expression:
 
 
 def parse_jsgf_grammar(text: str) -> Source:
+    check_length(text)
     source, own_prefix = Source(), "<"
-    for part in parse(SYNTAX, text).children:
+    for part in parse(SYNTAX, narrowed(text)).children:
         if isinstance(part, str):
             for locale in part.rstrip(";").split()[3:4]:  # after #JSGF, the version and the encoding
                 source.language, source.language_line = locale, 1

@@ -1,6 +1,8 @@
 """Runs lark for both grammar syntaxes and words its complaints."""
 
+import re
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import lark
@@ -8,7 +10,10 @@ import lark
 from myna.errors import DocumentError
 
 DEEPEST_TREE = 120  # about 40 brackets
+MOST_SYMBOLS = 300_000
 
+_SYMBOL = re.compile(r"\w+|[^\w\s,:\"'-]")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "SEMICOLON": ";", "EQUAL": "="}
 
 
@@ -29,6 +34,17 @@ def _complaint(error: lark.UnexpectedInput) -> str:
     if error.token in ("=", "public") and ";" in wanted:
         return f"a missing ';' before this rule's '{error.token}'"
     return f"an unexpected '{error.token}'" + (f" (is a '{wanted[0]}' missing?)" if wanted else "")
+
+
+def check_length(text: str) -> None:
+    """Parsing takes far longer than counting."""
+    if len(text) > MOST_SYMBOLS and any(islice(_SYMBOL.finditer(text), MOST_SYMBOLS, None)):
+        raise DocumentError(f"the grammar is too large: it has more than {MOST_SYMBOLS:,} words and signs")
+
+
+def narrowed(text: str) -> str:
+    """With the full-width letters and signs of Chinese keyboards as ASCII."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 
 def parse(syntax: str, text: str) -> Any:

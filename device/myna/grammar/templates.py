@@ -1,6 +1,7 @@
 """Parses hassil's template syntax: (a|b), [optional], (a;b), <rule>, {list}, {list:slot} and {1..9:slot}."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -17,7 +18,7 @@ from myna.grammar.expressions import (
     Word,
     optional,
 )
-from myna.grammar.parsing import parse
+from myna.grammar.parsing import narrowed, parse
 from myna.text import split_words
 
 SYNTAX = r"""
@@ -31,6 +32,7 @@ SYNTAX = r"""
     LIST: /\{[^()\[\]{}<>|;]+\}/
 """
 MOST_JOINED_SPELLINGS = 1000
+MOST_JOINED_CHARACTERS = 2_000_000  # in a whole grammar
 
 _PLAIN = re.compile(r"[^()\[\]{}<>|;]*")
 _RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})")
@@ -42,7 +44,7 @@ class _Piece:
     """Part of a template, before it is known where its words end: `ticket[s]` is one word in two pieces."""
 
     expression: Expression
-    spellings: list[str] | None  # every text that it can be; None if it has references or too many
+    spellings: Callable[[], list[str]] | None  # every text that it can be; None if it has references
     joins_left: bool = False
     joins_right: bool = False
 
@@ -50,15 +52,6 @@ class _Piece:
 def words_of(text: str, line: int) -> Sequence:
     # split_words is far quicker on a lone word.
     return Sequence([Word(word, line) for chunk in text.split() for word in split_words(chunk)])
-
-
-def _spellings(pieces: list[_Piece]) -> list[str] | None:
-    texts = [""]
-    for piece in pieces:
-        if piece.spellings is None or len(texts) * len(piece.spellings) > MOST_JOINED_SPELLINGS:
-            return None
-        texts = list(map("".join, product(texts, piece.spellings)))
-    return texts
 
 
 def _in_word(character: str) -> bool:
@@ -74,61 +67,86 @@ def _slot(content: str, line: int) -> Expression:
     return Tagged("slot", slot or source, item)
 
 
-def _sequence(children: list[Any], line: int) -> _Piece:
-    runs: list[list[_Piece]] = []
-    for piece in (piece for child in children for piece in _pieces(child, line)):
-        last = runs[-1][-1] if runs else None
-        if last and piece.joins_left and isinstance(last.expression, Reference | Tagged):
-            raise DocumentError("letters cannot be joined to the end of a rule or slot; put a space there", line)
-        if last and last.joins_right and piece.joins_left:
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    items = []
-    for run in runs:
-        if len(run) == 1:
-            items.append(run[0].expression)
-        elif spellings := _spellings(run):
-            items.append(Choice([words_of(text, line) for text in spellings]))
-        else:
-            raise DocumentError("a group with slots, rules or this many forms needs spaces around it", line)
-    pieces = [piece for run in runs for piece in run]
-    edges = (pieces[0].joins_left, pieces[-1].joins_right) if pieces else (False, False)
-    return _Piece(Sequence(items), _spellings(pieces), *edges)
+def _cannot_join(line: int) -> DocumentError:
+    return DocumentError("a group with slots, rules or this many forms needs spaces around it", line)
 
 
-def _group(kind: str, members: list[_Piece]) -> _Piece:
+def _text_piece(text: str, line: int) -> _Piece:
+    return _Piece(words_of(text, line), lambda: [text], _in_word(text[0]), _in_word(text[-1]))
+
+
+def _spellings(piece: _Piece, line: int) -> list[str]:
+    if piece.spellings is None:
+        raise _cannot_join(line)
+    return piece.spellings()
+
+
+def _group(kind: str, members: list[_Piece], line: int) -> _Piece:
     expressions = [each.expression for each in members]
     if kind == "any_order":
         return _Piece(AnyOrder(expressions), None)
-    spellings = None
-    if all(each.spellings for each in members):
-        spellings = [text for each in members for text in each.spellings or ()] + [""] * (kind == "optional")
-    edges = any(each.joins_left for each in members), any(each.joins_right for each in members)
-    return _Piece(optional(expressions[0]) if kind == "optional" else Choice(expressions), spellings, *edges)
+    return _Piece(
+        optional(expressions[0]) if kind == "optional" else Choice(expressions),
+        lambda: [text for each in members for text in _spellings(each, line)] + [""] * (kind == "optional"),
+        any(each.joins_left for each in members),
+        any(each.joins_right for each in members),
+    )
 
 
-def _pieces(tree: Any, line: int) -> list[_Piece]:
-    if not isinstance(tree, str):
-        if tree.data == "sequence":
-            return [_sequence(tree.children, line)]
-        return [_group(tree.data, [_pieces(child, line)[0] for child in tree.children])]
-    if tree[0] == "<":
-        return [_Piece(Reference(f"<{tree[1:-1].strip()}>", line), None)]
-    if tree[0] == "{":
-        return [_Piece(_slot(tree[1:-1], line), None)]
-    parts = _WORD_OR_GAP.findall(tree)
-    return [_Piece(words_of(part, line), [part], _in_word(part[0]), _in_word(part[-1])) for part in parts]
+class TemplateParser:
+    """Parses the templates of one grammar, which share a limit on the forms that are written out."""
 
+    def __init__(self) -> None:
+        self._characters_left = MOST_JOINED_CHARACTERS
 
-def parse_template(template: str, line: int) -> Expression:
-    if _PLAIN.fullmatch(template):
-        if not (words := words_of(template, line)).items:
-            raise DocumentError("this template has no words", line)
-        return words
-    try:
-        tree = parse(SYNTAX, template)
-    except DocumentError as error:
-        shown = template if len(template) < 80 else template[:77] + "..."
-        raise DocumentError(f'{error} in "{shown}"', line) from error
-    return _pieces(tree, line)[0].expression
+    def _joined(self, pieces: list[_Piece], line: int) -> list[str]:
+        texts = [""]
+        for piece in pieces:
+            endings = _spellings(piece, line)
+            self._characters_left -= len(endings) * sum(map(len, texts)) + len(texts) * len(" ".join(endings))
+            if len(texts) * len(endings) > MOST_JOINED_SPELLINGS or self._characters_left < 0:
+                raise _cannot_join(line)
+            texts = list(map("".join, product(texts, endings)))
+        return texts
+
+    def _sequence(self, children: list[Any], line: int) -> _Piece:
+        pieces = [piece for child in children for piece in self._pieces(child, line)]
+        runs: list[list[_Piece]] = []
+        for piece in pieces:
+            last = runs[-1][-1] if runs else None
+            if last and piece.joins_left and isinstance(last.expression, Reference | Tagged):
+                raise DocumentError("letters cannot be joined to the end of a rule or slot; put a space there", line)
+            if last and last.joins_right and piece.joins_left:
+                runs[-1].append(piece)
+            else:
+                runs.append([piece])
+        items = [
+            Choice([words_of(text, line) for text in self._joined(run, line)]) if run[1:] else run[0].expression
+            for run in runs
+        ]
+        edges = (pieces[0].joins_left, pieces[-1].joins_right) if pieces else (False, False)
+        return _Piece(Sequence(items), lambda: self._joined(pieces, line), *edges)
+
+    def _pieces(self, tree: Any, line: int) -> list[_Piece]:
+        if not isinstance(tree, str):
+            if tree.data == "sequence":
+                return [self._sequence(tree.children, line)]
+            return [_group(tree.data, [self._pieces(child, line)[0] for child in tree.children], line)]
+        if tree[0] == "<":
+            return [_Piece(Reference(f"<{tree[1:-1].strip()}>", line), None)]
+        if tree[0] == "{":
+            return [_Piece(_slot(tree[1:-1], line), None)]
+        return [_text_piece(part, line) for part in _WORD_OR_GAP.findall(tree)]
+
+    def parse(self, template: str, line: int) -> Expression:
+        template = narrowed(template)
+        if _PLAIN.fullmatch(template):
+            if not (words := words_of(template, line)).items:
+                raise DocumentError("this template has no words", line)
+            return words
+        try:
+            tree = parse(SYNTAX, template)
+        except DocumentError as error:
+            shown = template if len(template) < 80 else template[:77] + "..."
+            raise DocumentError(f'{error} in "{shown}"', line) from error
+        return self._pieces(tree, line)[0].expression

@@ -7,7 +7,8 @@ from functools import cache
 from myna.documents import Node, parse_yaml
 from myna.errors import DocumentError, suggestion
 from myna.grammar.expressions import Choice, Expression, NumberRange, SlotValue, Source, Tagged, Word
-from myna.grammar.templates import parse_template
+from myna.grammar.parsing import check_length
+from myna.grammar.templates import TemplateParser
 from myna.text import split_words
 
 SECTIONS = ("language", "intents", "rules", "slots", "pronunciations")
@@ -57,10 +58,13 @@ def _range(node: Node) -> Expression:
 
 
 def parse_yaml_grammar(text: str) -> Source:
+    check_length(text)
+    parser = TemplateParser()
+
     # Caching by node makes a YAML alias cost nothing, however often it is used.
     @cache
     def template(node: Node) -> Expression:
-        return parse_template(_text(node), node.line)
+        return parser.parse(_text(node), node.line)
 
     @cache
     def templates(node: Node) -> Expression:
