@@ -22,7 +22,7 @@ def read_file(content):
 
 
 def read_pipe(content):
-    with open(os.memfd_create("audio"), "w+b", buffering=0) as file:
+    with io.FileIO(os.memfd_create("audio"), "w+") as file:
         file.write(content), file.seek(0)
         with subprocess.Popen(["cat"], stdin=file, stdout=subprocess.PIPE) as cat:
             return read_audio(f"/dev/fd/{cat.stdout.fileno()}")

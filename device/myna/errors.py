@@ -1,6 +1,9 @@
 """The errors that a user can put right. Their messages are written for a person."""
 
 from collections.abc import Iterable
+from itertools import islice
+
+MOST_COMPARED_NAMES, MOST_COMPARED_LETTERS = 1000, 60
 
 
 class MynaError(Exception):
@@ -38,6 +41,6 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about a name that may be misspelt."""
     import difflib
 
-    by_lower_case = {each.lower(): each for each in known}
-    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    by_lower_case = {each[:MOST_COMPARED_LETTERS].lower(): each for each in islice(known, MOST_COMPARED_NAMES)}
+    close = difflib.get_close_matches(name[:MOST_COMPARED_LETTERS].lower(), by_lower_case, n=1)
     return f"; did you mean '{by_lower_case[close[0]]}'?" if close else ""

@@ -25,6 +25,7 @@ from myna.graph import WordGraph
 from myna.number_words import NumberWords
 
 MOST_STATES = 300_000
+MOST_WORDS = 60_000  # different ones
 MOST_STEPS = 2_000_000  # of work in making the automaton and its word graph
 DEEPEST_NESTING = 200
 END = 0
@@ -56,6 +57,8 @@ class Automaton:
         self._steps = 0
         self._start = self._build(Choice(list(source.intents)), END, 0)
         self._built.clear()
+        if len(self.word_lines) > MOST_WORDS:
+            raise DocumentError(f"the grammar is too large: it has more than {MOST_WORDS:,} different words")
 
     def _add(self, entry: str | Tagged | None, *following: int) -> int:
         if len(self._entries) > MOST_STATES:

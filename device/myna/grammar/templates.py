@@ -136,7 +136,8 @@ class TemplateParser:
             return [_Piece(Reference(f"<{tree[1:-1].strip()}>", line), None)]
         if tree[0] == "{":
             return [_Piece(_slot(tree[1:-1], line), None)]
-        return [_text_piece(part, line) for part in _WORD_OR_GAP.findall(tree)]
+        first, *rest = _WORD_OR_GAP.findall(tree)  # only the outer words can join a group
+        return [_text_piece(part, line) for part in (first, "".join(rest[:-1]), *rest[-1:]) if part]
 
     def parse(self, template: str, line: int) -> Expression:
         template = narrowed(template)
