@@ -9,6 +9,7 @@ enum {
     MAX_COMPONENTS = 1 << 18,
     /* A gap is then at most 6144, and the squares of MYNA_MAX_FEATURES of them sum to less than 2^31. */
     WIDEST_Q8 = 12 * 256,
+    NEVER_Q8 = -(1 << 30),
     LOWEST_SCORE_Q6 = -16000,
 };
 
@@ -86,11 +87,18 @@ void myna_mixtures_destroy(myna_mixtures *mixtures) {
 }
 
 /* Returns the highest. */
-static int32_t sum_components(myna_mixtures *mixtures) {
-    int32_t highest_q8 = INT32_MIN, component = 0;
-    for (int32_t unit = 0; unit < mixtures->unit_count; unit++) {
-        int32_t sum_q8 = -(1 << 30);
-        for (; component < mixtures->unit_ends[unit]; component++) {
+static int32_t score_units(myna_mixtures *mixtures, const int16_t *frame_q8, const uint8_t *wanted) {
+    int32_t highest_q8 = NEVER_Q8, measured_blocks = 0;
+    for (int32_t unit = 0, first = 0; unit < mixtures->unit_count; first = mixtures->unit_ends[unit++]) {
+        const int32_t end = mixtures->unit_ends[unit], block = max32(measured_blocks, first / LANES);
+        int32_t sum_q8 = mixtures->units_q8[unit] = NEVER_Q8;
+        if (wanted && !wanted[unit]) continue;
+        measured_blocks = wanted ? (end + LANES - 1) / LANES : mixtures->blocks;
+        if (block < measured_blocks) {
+            mixtures->kernels->distances(frame_q8, mixtures->gaussians + block * mixtures->pairs, mixtures->pairs,
+                                         measured_blocks - block, mixtures->distances_q10 + block * LANES);
+        }
+        for (int32_t component = first; component < end; component++) {
             const int32_t density_q8 = mixtures->constants_q8[component] - (mixtures->distances_q10[component] >> 3);
             sum_q8 = log_add_q8(&mixtures->logs, sum_q8, density_q8);
         }
@@ -99,15 +107,14 @@ static int32_t sum_components(myna_mixtures *mixtures) {
     return highest_q8;
 }
 
-void myna_mixtures_score(myna_mixtures *mixtures, const int16_t *features_q8, int64_t frames, int16_t *scores_q6) {
+void myna_mixtures_score(myna_mixtures *mixtures, const int16_t *features_q8, int64_t frames, const uint8_t *wanted,
+                         int16_t *scores_q6) {
     int16_t frame_q8[MYNA_MAX_FEATURES] = {0};
     for (int64_t frame = 0; frame < frames; frame++) {
         for (int32_t d = 0; d < mixtures->width; d++) {
             frame_q8[d] = (int16_t)clamp32(*features_q8++, -WIDEST_Q8, WIDEST_Q8);
         }
-        mixtures->kernels->distances(frame_q8, mixtures->gaussians, mixtures->pairs, mixtures->blocks,
-                                     mixtures->distances_q10);
-        const int32_t highest_q8 = sum_components(mixtures);
+        const int32_t highest_q8 = score_units(mixtures, frame_q8, wanted);
         for (int32_t unit = 0; unit < mixtures->unit_count; unit++) {
             const int32_t below_q8 = min32(highest_q8 - mixtures->units_q8[unit], 1 << 18);
             *scores_q6++ = (int16_t)max32(LOWEST_SCORE_Q6, -round_shift(below_q8 * mixtures->scale_q12, 14));

@@ -88,8 +88,10 @@ typedef struct myna_mixtures myna_mixtures;
 
 myna_mixtures *myna_mixtures_create(const myna_mixture_set *set, myna_simd simd);
 void myna_mixtures_destroy(myna_mixtures *mixtures);
-/* Gives each unit's scaled log density less the frame's best. */
-void myna_mixtures_score(myna_mixtures *mixtures, const int16_t *features_q8, int64_t frames, int16_t *scores_q6);
+/* Gives each unit's scaled log density less the frame's best. Unless `wanted` is NULL, it has a flag for each unit, and
+ * the others get the lowest score at no cost. */
+void myna_mixtures_score(myna_mixtures *mixtures, const int16_t *features_q8, int64_t frames, const uint8_t *wanted,
+                         int16_t *scores_q6);
 
 /* ---- Pitch, from 60 to 600 Hz, in the same frames as the filterbank's. ---- */
 

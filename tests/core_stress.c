@@ -86,7 +86,7 @@ static void stress_mixtures(myna_simd simd) {
     }
     myna_mixtures *mixtures = myna_mixtures_create(&set, simd);
     int16_t *features = wild(FRAMES * set.width), *scores = int16s(FRAMES * UNITS);
-    myna_mixtures_score(mixtures, features, FRAMES, scores);
+    myna_mixtures_score(mixtures, features, FRAMES, below(2) ? NULL : (uint8_t[UNITS]){0, 1, 0, 1, 1}, scores);
     absorb(scores, FRAMES * UNITS * 2);
     myna_mixtures_destroy(mixtures);
     free(features), free(scores);

@@ -37,9 +37,10 @@ class MixtureScorer:
         handle = lib.myna_mixtures_create(described, lib.myna_simd_best() if simd is None else simd)
         self._handle = owned(handle, lib.myna_mixtures_destroy, "mixtures")
 
-    def score(self, features_q8: Int16s) -> Int16s:
-        """Each unit's score in Q6, below the frame's best."""
+    def score(self, features_q8: Int16s, units: Int16s | None = None) -> Int16s:
+        """Each unit's score in Q6, below the frame's best. Given `units`, only those are scored."""
+        wanted = ffi.NULL if units is None else ffi.from_buffer("uint8_t[]", np.isin(range(self._unit_count), units))
         scores_q6 = np.empty((len(features_q8), self._unit_count), np.int16)
         features, scores = int16_pointer(features_q8, self._width), int16_pointer(scores_q6, self._unit_count)
-        lib.myna_mixtures_score(self._handle, features, len(features_q8), scores)
+        lib.myna_mixtures_score(self._handle, features, len(features_q8), wanted, scores)
         return scores_q6

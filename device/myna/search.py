@@ -54,7 +54,7 @@ class Search:
         return self._spans[: lib.myna_search_trace(self.handle, flags, rank, self._spans_pointer)].copy()
 
     def sum_paths(self, scores_q6: Int16s, backward: bool = True) -> tuple[float, Int32s]:
-        """The Forward score, and with `backward` the log chance in Q8 of each state in each frame. Nothing is pruned."""
+        """The Forward score, and with `backward` the log chance in Q8 of each state in each frame."""
         trellis = owned(lib.myna_trellis_create(self.handle), lib.myna_trellis_destroy, "graph: it has a filler")
         cells_q8 = np.empty((len(scores_q6), self._state_count), np.int32)
         arguments = trellis, int16_pointer(scores_q6, self.unit_count), len(scores_q6), _rows("int32_t", cells_q8)

@@ -6,6 +6,8 @@ from torch.nn import functional
 
 from myna.frontend import BANDS
 
+torch.set_num_threads(1)  # training forks, which OpenMP's threads do not survive
+
 FRAMES_PER_STEP = 4
 OUTPUTS_PER_STEP = 2
 INPUT_SCALE = 1 / 32  # of the int8 features

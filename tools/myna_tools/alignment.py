@@ -1,33 +1,36 @@
-"""Forced alignment: which half of which phone, beside which neighbour, each frame of an utterance belongs to."""
+"""Forced alignment: which state of which phone, beside which neighbour, each frame of an utterance belongs to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.graph import FILLER_UNIT, SILENCE, WORD_START, StateGraph, WordGraph, compile_graph
-from myna.native import Floats, Int16s
+from myna.graph import SILENCE, WORD_START, StateGraph, WordGraph, compile_graph
+from myna.hearing import Hearing
+from myna.model import Model
+from myna.native import Int16s
 from myna.search import MAX_FRAMES, Q6, Search, SearchConfig
 from myna_tools.language import Language
-from myna_tools.workspace import Workspace
+from myna_tools.workspace import Workspace, parallel_map
 
-FEATURE_FRAMES_PER_LABEL = 2
-UNKNOWN: int = FILLER_UNIT  # the label of a word that the lexicon lacks
+FEATURE_FRAMES_PER_LABEL = 2  # in alignments of half phones; those of three states have a label for every frame
+UNKNOWN = -1  # the label of a frame that is not to be learned
+MOST_PHONES = 104  # labels are 16 bits
 BEAM_Q6 = 400 * Q6
-UNKNOWN_WORD_COST_Q6 = Q6
 
 
-def context_labels(phone_count: int) -> Int16s:
-    """A label of its own for every half, phone and neighbour. Units are ties among these."""
-    labels = np.arange(2 * phone_count**2, dtype=np.int16).reshape(2, phone_count, phone_count)
-    labels[:, SILENCE] = SILENCE
+def context_labels(phone_count: int, states: int = 2) -> Int16s:
+    """A label of its own for every state, phone and neighbour. Units are ties among these."""
+    labels = np.arange(states * phone_count**2, dtype=np.int16).reshape(states, phone_count, phone_count)
+    labels[:, SILENCE] = SILENCE if states == 2 else labels[:, SILENCE, :1]
     return labels
 
 
 @dataclass(frozen=True)
 class Alignment:
-    labels: Int16s  # context labels, one for every FEATURE_FRAMES_PER_LABEL frames; none if the alignment failed
+    labels: Int16s  # context labels; none if the alignment failed
     word_starts: NDArray[np.bool_]
     fit: float  # mean log score against the best unit's: near 0 when the speech follows the transcript
 
@@ -35,39 +38,56 @@ class Alignment:
 FAILED = Alignment(np.zeros(0, np.int16), np.zeros(0, np.bool_), -np.inf)
 
 
-def transcript_graph(words: Sequence[str], language: Language) -> StateGraph:
+def transcript_graph(words: Sequence[str], language: Language, states: int = 2) -> StateGraph:
     """Its units are context labels, so that one graph serves every tying."""
-    unknown_phone = len(language.phones)
-    labels = np.pad(context_labels(unknown_phone), ((0, 0), (0, 1), (0, 1)), constant_values=UNKNOWN)
-    labels[:, :, unknown_phone] = labels[:, :, SILENCE]
-    spellings = {word: language.spell(word) or [(unknown_phone,) * (len(word) // 2 + 1)] for word in words}
-    graph = compile_graph(WordGraph.of_sentence(words), spellings, labels)
-    graph.arcs[:, 1] = -1 - graph.arcs[:, 0]  # the trace then names every state that the path enters
-    return graph
+    spellings = {word: language.spell(word) for word in words}
+    return compile_graph(WordGraph.of_sentence(words), spellings, context_labels(len(language.phones), states))
 
 
-def align(graph: StateGraph, tying: Int16s, score_units: Callable[[Int16s], Floats]) -> Alignment:
-    """`score_units` gives the log scores of each frame for the units that it is asked about."""
-    labels = graph.states[:, 0]
-    known = labels != UNKNOWN
-    units, columns = np.unique(tying.ravel()[labels[known]], return_inverse=True)
-    scores = score_units(units)
-    if not 0 < len(scores) <= MAX_FRAMES:
+def search_for(graph: StateGraph, tying: Int16s, scores_q6: Int16s) -> Search:
+    """Over a graph of context labels. Its trace names every state that the path enters."""
+    states, arcs = graph.states.copy(), graph.arcs.copy()
+    states[:, 0], arcs[:, 1] = tying.ravel()[states[:, 0]], -1 - arcs[:, 0]
+    config = SearchConfig(BEAM_Q6, 1000, min(max(1, len(scores_q6)), MAX_FRAMES))
+    return Search(StateGraph(states, arcs, graph.words), scores_q6.shape[1], config)
+
+
+def align(graph: StateGraph, tying: Int16s, scores_q6: Int16s) -> Alignment:
+    """The scores are below each frame's best."""
+    search = search_for(graph, tying, scores_q6)
+    if search.push(scores_q6) < max(1, len(scores_q6)) or not len(spans := search.trace()):
         return FAILED
-    scores_q6 = np.maximum((scores - scores.max(axis=1, keepdims=True)) * Q6, -32000).astype(np.int16)
-    states = graph.states.copy()
-    states[known, 0] = columns
-    config = SearchConfig(BEAM_Q6, 1000, len(scores), filler_cost_q6=UNKNOWN_WORD_COST_Q6)
-    search = Search(StateGraph(states, graph.arcs, graph.words), len(units), config)
-    search.push(scores_q6)
-    spans = search.trace()
-    if not len(spans):
-        return FAILED
-    entered, entry_frames = -1 - spans[:-1, 0], spans[:-1, 1]
-    word_starts = np.zeros(len(scores), np.bool_)
-    word_starts[entry_frames] = states[entered, 1] & WORD_START
-    path = np.repeat(labels[entered], np.diff(spans[:, 1])).astype(np.int16)
-    return Alignment(path, word_starts, spans[-1, 2] / Q6 / max(1, np.count_nonzero(path)))
+    entered, entry_frames = graph.states[-1 - spans[:-1, 0]], spans[:-1, 1]
+    word_starts = np.zeros(len(scores_q6), np.bool_)
+    word_starts[entry_frames] = entered[:, 1] & WORD_START
+    labels = np.repeat(entered[:, 0], np.diff(spans[:, 1])).astype(np.int16)
+    spoken = np.count_nonzero(labels // tying.shape[-1] % tying.shape[-1])
+    return Alignment(labels, word_starts, spans[-1, 2] / Q6 / max(1, spoken))
+
+
+def to_halves(alignment: Alignment, phone_count: int) -> Alignment:
+    """From three states every frame to two halves at their own rate. The middle state is shared between them."""
+    state, context = np.divmod(alignment.labels, phone_count**2)
+    speech = context >= phone_count
+    halves = np.where(speech, state // 2 * phone_count**2 + context, SILENCE).astype(np.int16)
+    for start, end in np.flatnonzero(np.diff(speech & (state == 1), prepend=False, append=False)).reshape(-1, 2):
+        halves[start:end] = halves[start - 1]
+        halves[(start + end) // 2 : end] = halves[end]
+    whole = len(halves) // FEATURE_FRAMES_PER_LABEL * FEATURE_FRAMES_PER_LABEL
+    word_starts = alignment.word_starts[:whole].reshape(-1, FEATURE_FRAMES_PER_LABEL).any(axis=1)
+    return Alignment(halves[FEATURE_FRAMES_PER_LABEL - 1 :: FEATURE_FRAMES_PER_LABEL], word_starts, alignment.fit)
+
+
+def align_with(model: Model, work: Workspace, language: Language) -> list[Alignment]:
+    """Of every utterance, by a network that has the language's phones."""
+    hearing = cache(lambda: Hearing(model))
+
+    def align_one(utterance: int) -> Alignment:
+        log_mel_q8 = work.log_mel_q8(utterance)
+        scores_q6 = hearing().score(log_mel_q8)[: len(log_mel_q8) // FEATURE_FRAMES_PER_LABEL]
+        return align(transcript_graph(work.utterances[utterance].words, language), model.units, scores_q6)
+
+    return list(parallel_map(align_one, range(len(work.utterances)), "aligning"))
 
 
 def save_alignments(work: Workspace, name: str, alignments: Sequence[Alignment]) -> None:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from myna.errors import MynaError
 from myna.frontend import BANDS, Normaliser
 from myna.graph import FIRST_HALF, SECOND_HALF, SILENCE
 from myna.native import Floats, Int8s, Int16s
 from myna.network import NO_SOUND, quantise_features
 from myna_tools import distortion
 from myna_tools.alignment import FEATURE_FRAMES_PER_LABEL, UNKNOWN, Alignment
-from myna_tools.distortion import Noises, Random, from_db
+from myna_tools.distortion import Random, from_db
 from myna_tools.tying import to_units
 from myna_tools.workspace import Workspace
 
@@ -36,22 +37,22 @@ def _face_silence(labels: Int16s, half: int, phone_count: int) -> None:
 class Episodes:
     """Cuts runs of words from the chosen utterances and puts them in random surroundings."""
 
-    def __init__(self, work: Workspace, alignments: Sequence[Alignment], held_out: bool) -> None:
+    def __init__(self, work: Workspace, alignments: Sequence[Alignment], phone_count: int, held_out: bool) -> None:
         self._work = work
         self._alignments = alignments
-        self.tying = work.load("tying.npz")["units"]
+        self._phone_count = phone_count
         fits = np.array([each.fit for each in alignments])
         spoken = np.array([np.count_nonzero(each.labels > SILENCE) for each in alignments])
-        usable = (fits >= np.quantile(fits[spoken > 0], WORST_FITS_DROPPED)) & (work.index["held_out"] == held_out)
+        chosen = (work.index["held_out"] == held_out) & (spoken > 0)
+        if not chosen.any():
+            raise MynaError("the recordings cannot be aligned with their text; check that the two belong together")
+        usable = chosen & (fits >= np.quantile(fits[chosen], WORST_FITS_DROPPED))
         self._cumulative_shares = np.cumsum(spoken * usable) / np.sum(spoken * usable)
-        self.noises = Noises(list(work.load("noise.npz").values()), self._any_speech_q8)
+        self.noises = work.noises(self.draw_utterance)
         self._usual_loudness = distortion.loudness(distortion.to_power(work.index["prior_q8"][None]))
 
     def draw_utterance(self, random: Random) -> int:
         return int(np.searchsorted(self._cumulative_shares, random.random(), side="right"))
-
-    def _any_speech_q8(self, random: Random) -> Int16s:
-        return self._work.log_mel_q8(self.draw_utterance(random), in_room=True)
 
     def word_count(self, utterance: int) -> int:
         return len(self._work.utterances[utterance].words)
@@ -68,8 +69,8 @@ class Episodes:
         end = min(end, spoken[spoken < end].max() + 1 + random.integers(40))
         frames = np.arange(start, end, tempo).astype(np.intp)
         labels = labels[frames]
-        _face_silence(labels, FIRST_HALF, self.tying.shape[1])
-        _face_silence(labels[::-1], SECOND_HALF, self.tying.shape[1])
+        _face_silence(labels, FIRST_HALF, self._phone_count)
+        _face_silence(labels[::-1], SECOND_HALF, self._phone_count)
 
         recording_q8 = self._work.log_mel_q8(utterance, in_room=random.random() < 0.35)
         before, after = (0, 0) if random.random() < 0.15 else random.exponential([20, 10]).astype(int)
@@ -100,12 +101,12 @@ class Episodes:
     def draw(self, random: Random) -> tuple[Int16s, Int16s]:
         """Log mel frames and their labels."""
         kind = random.random()
-        if kind < 0.06:
+        if kind < 0.1:
             episode = self.noise_alone(int(random.integers(30, 200)), random)
         else:
             utterance = self.draw_utterance(random)
             available = self.word_count(utterance)
-            count = min(available, int(random.integers(1, 3) if kind < 0.3 else random.integers(3, 18)))
+            count = min(available, int(random.integers(1, 3) if kind < 0.4 else random.integers(3, 18)))
             first = int(np.clip(random.integers(-count // 2, available - count // 2 + 1), 0, available - count))
             episode = self.cut(utterance, first, first + count, random, tempo=np.exp(random.uniform(-0.27, 0.2)))
             episode = Episode(distortion.warp(episode.power, random, 0.13), episode.labels)
@@ -120,7 +121,9 @@ def _mask(features: Int8s, random: Random) -> None:
         features[start : start + random.integers(2, 9)] = 0
 
 
-def draw_batch(episodes: Episodes, prior_q8: Int16s, frames: int, random: Random) -> tuple[Int8s, Int16s]:
+def draw_batch(
+    episodes: Episodes, prior_q8: Int16s, tying: Int16s, frames: int, random: Random
+) -> tuple[Int8s, Int16s]:
     """Network input for `frames` frames, and the unit of each output."""
     features = np.full((frames, BANDS), NO_SOUND, np.int8)
     labels = np.full(frames, SILENCE, np.int16)
@@ -137,4 +140,4 @@ def draw_batch(episodes: Episodes, prior_q8: Int16s, frames: int, random: Random
         # The gaps teach the network the edges of a stream.
         at = span.stop + (int(4 + random.exponential(12)) if random.random() < 0.5 else 0)
     labels[-20:] = UNKNOWN  # the network cannot look past the end of the batch
-    return features, to_units(labels[FEATURE_FRAMES_PER_LABEL - 1 :: FEATURE_FRAMES_PER_LABEL], episodes.tying)
+    return features, to_units(labels[FEATURE_FRAMES_PER_LABEL - 1 :: FEATURE_FRAMES_PER_LABEL], tying)

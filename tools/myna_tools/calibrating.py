@@ -1,6 +1,5 @@
 """Fits confidence on the speakers that training set aside, with random grammars that may hold what was said."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,6 +7,8 @@ from functools import cache
 import numpy as np
 
 from myna.confidence import Calibration, agreement, sentence_cues, word_cues
+from myna.errors import MynaError
+from myna.features import LOG_MEL
 from myna.graph import SILENCE, WordGraph
 from myna.hearing import Hearing
 from myna.hypotheses import Heard
@@ -18,14 +19,25 @@ from myna_tools.distortion import Random, colour, warp
 from myna_tools.language import Language
 from myna_tools.workspace import Workspace, parallel_map
 
-log = logging.getLogger(__name__)
-
-TRIALS = 6000
-LOWEST_SNR_DB = 0
+TRIALS_PER_MINUTE = 40  # of the speech set aside
+TRIALS = 500, 8000  # at least and at most
+LOWEST_SNR_DB = {
+    True: 0,
+    False: 12,
+}  # by whether the model is the streaming network; the others are no use in more noise
+PULL = 1.0  # towards the weights that the fit starts from
 SHORTEST_SPEECH_FRAMES = 28  # less, cut from running speech, is no query that a listener could make out
 # What the grammar holds: the sentence; another; it with one word changed; it with more words; a small part of it.
-# In the last kind there is only noise, which seldom makes an utterance at all.
-KINDS = {"same": 0.38, "other": 0.1, "changed": 0.06, "longer": 0.045, "shorter": 0.045, "noise": 0.37}
+# Speech played backwards stands for words that the corpus lacks. Noise seldom makes an utterance at all.
+KINDS = {
+    "same": 0.45,
+    "other": 0.1,
+    "changed": 0.06,
+    "longer": 0.045,
+    "shorter": 0.045,
+    "backwards": 0.05,
+    "noise": 0.25,
+}
 LONGEST_BACKGROUND_FRAMES = 250
 NOISE_FRAMES = 600
 
@@ -47,7 +59,7 @@ def _grammar_for(said: list[str], kind: str, vocabulary: Sequence[str], random: 
         return [vocabulary[at] for at in random.integers(len(vocabulary), size=count)]
 
     spine = list(said)
-    if kind in ("other", "noise"):
+    if kind in ("other", "backwards", "noise"):
         spine = others(int(random.integers(1, min(len(said), 5) + 1)))
     elif kind == "changed":
         spine[int(np.argmax(list(map(len, said))))] = others(1)[0]
@@ -104,25 +116,27 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
             return None
         graph = _grammar_for(said, kind, vocabulary, random)
         listener = Listener(model, graph, {word: language.spell(word) for arcs in graph.arcs for word in arcs})
+        if kind == "backwards":
+            episode = Episode(episode.power[::-1], episode.labels[::-1])
         around = random.integers(LONGEST_BACKGROUND_FRAMES, size=2) * (random.random() < 0.5)
         episode = _strange_noise(episodes, random) if kind == "noise" else _with_background(episode, *around)
-        log_mel_q8 = episodes.surround(episode, random, LOWEST_SNR_DB)
+        log_mel_q8 = episodes.surround(episode, random, LOWEST_SNR_DB[model.features.kind == LOG_MEL])
         hearing().reset()
         scored = [*hearing().push(log_mel_q8), *hearing().finish()]
         heard = [*(each for block in scored for each in listener.push(*block)), *listener.finish()]
         longest = max(heard, key=lambda each: each.speech_end - each.speech_start, default=None)
-        return Trial([] if kind == "noise" else said, longest) if longest and longest.sentences else None
+        return Trial([] if kind in ("backwards", "noise") else said, longest) if longest and longest.sentences else None
 
     return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
 
 
-def _logistic(cues: Sequence[Sequence[float]], outcomes: Sequence[bool]) -> list[float]:
-    """Newton's method with a slight pull towards zero."""
+def _logistic(cues: Sequence[Sequence[float]], outcomes: Sequence[bool], start: Sequence[float]) -> list[float]:
+    """Newton's method with a slight pull towards `start`."""
     rows, weights = np.array(cues), np.zeros(len(cues[0]))
     for _ in range(25):
         chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
-        curvature = (rows.T * (chances * (1 - chances))) @ rows + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, rows.T @ (np.array(outcomes) - chances) - weights)
+        curvature = (rows.T * (chances * (1 - chances))) @ rows + PULL * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, rows.T @ (np.array(outcomes) - chances) - PULL * (weights - start))
     return [round(weight, 4) for weight in weights.tolist()]
 
 
@@ -136,7 +150,9 @@ def fit_calibration(trials: Sequence[Trial], start: Calibration) -> Calibration:
     fitted = replace(
         start,
         temperature=min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise),
-        sentence=_logistic([sentence_cues(each.heard) for each in trials], [each.rank is not None for each in trials]),
+        sentence=_logistic(
+            [sentence_cues(each.heard) for each in trials], [each.rank is not None for each in trials], start.sentence
+        ),
     )
     cues, outcomes = [], []
     for trial in trials:
@@ -144,4 +160,12 @@ def fit_calibration(trials: Sequence[Trial], start: Calibration) -> Calibration:
         for word in trial.heard.sentences[0].words:
             cues.append(word_cues(word, agreement(word, trial.heard, shares), in_grammar))
             outcomes.append(word.text in trial.said)
-    return replace(fitted, word=_logistic(cues, outcomes))
+    return replace(fitted, word=_logistic(cues, outcomes, start.word))
+
+
+def calibrate(model: Model, work: Workspace, unseen: Episodes, language: Language) -> Model:
+    count = int(np.clip(TRIALS_PER_MINUTE * work.minutes * work.index["held_out"].mean(), *TRIALS))
+    trials = run_trials(work, unseen, model, language, count)
+    if not any(trial.rank is not None for trial in trials):
+        raise MynaError("the model understands none of the speech set aside; check the transcripts, or record more")
+    return replace(model, calibration=fit_calibration(trials, model.calibration))

@@ -1,51 +1,16 @@
-"""The `myna-train` command."""
+"""The `myna-train` command's arguments. The work is in myna_tools.commands."""
 
 import argparse
+import importlib
 import logging
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
 from myna.cli import run_command
 from myna.errors import MynaError
 
-DEFAULT_STEPS = 7000
 DEFAULT_TONE_ROUNDS = 100
-
-
-def _surroundings(arguments: argparse.Namespace) -> tuple[list[Path], list[Path]]:
-    from myna_tools.corpus import find_audio
-
-    noises, rooms = (
-        [file for each in paths for file in find_audio(each)] for paths in (arguments.noise, arguments.rooms)
-    )
-    return noises, rooms
-
-
-def _work_folder(arguments: argparse.Namespace) -> Path:
-    return arguments.work or Path(f"{arguments.output}.work")
-
-
-def _fit(arguments: argparse.Namespace) -> None:
-    from myna.model import load_model
-    from myna_tools.corpus import read_corpus
-    from myna_tools.fit import export_model, train_network
-    from myna_tools.language import load_language
-    from myna_tools.workspace import Workspace
-
-    language, work = load_language(arguments.language), Workspace(_work_folder(arguments))
-    utterances = [each for corpus in arguments.corpora for each in read_corpus(corpus, language.transcribe)]
-    start = load_model(arguments.start_from) if arguments.start_from else None
-    train_network(work, language, utterances, *_surroundings(arguments), arguments.steps, start)
-    export_model(work, language, arguments.output)
-
-
-def _tones(arguments: argparse.Namespace) -> None:
-    from myna.model import load_model
-    from myna_tools.tone_training import train_tones
-    from myna_tools.workspace import Workspace
-
-    work, model = Workspace(_work_folder(arguments)), load_model(arguments.output)
-    train_tones(work, model, arguments.manifests, *_surroundings(arguments), arguments.rounds)
 
 
 def _positive(text: str) -> int:
@@ -54,45 +19,141 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
-    shared = argparse.ArgumentParser(add_help=False)
-    shared.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER", help="the model's folder")
-    shared.add_argument("--noise", nargs="+", type=Path, default=[], metavar="PATH", help="recordings without speech")
-    shared.add_argument("--rooms", nargs="+", type=Path, default=[], metavar="PATH", help="impulse responses")
-    shared.add_argument(
-        "--work", type=Path, metavar="FOLDER", help="for features and checkpoints (default: FOLDER.work)"
-    )
-    parser = argparse.ArgumentParser("myna-train", description="Trains Myna's models on a desktop.")
-    commands = parser.add_subparsers(required=True)
+def _share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not from 0 up to 1")
+    return float(text)
 
-    fit = commands.add_parser("fit", parents=[shared], help="train a recognition model; run it again to resume")
-    fit.set_defaults(run=_fit)
-    fit.add_argument(
-        "corpora", nargs="+", type=Path, metavar="CORPUS", help="TSV manifest, LibriSpeech or Kaldi folder"
-    )
-    fit.add_argument("--language", required=True, metavar="CODE")
-    fit.add_argument("--kind", choices=["hybrid"], default="hybrid")
-    fit.add_argument("--steps", type=_positive, default=DEFAULT_STEPS, help="of three minutes of audio each")
-    fit.add_argument("--start-from", metavar="NAME_OR_FOLDER", help="a model, of any language, to fine-tune")
 
-    tones = commands.add_parser("tones", parents=[shared], help="add a tone classifier to a Mandarin model from fit")
-    tones.set_defaults(run=_tones)
-    tones.add_argument("manifests", nargs="+", type=Path, metavar="MANIFEST")
-    tones.add_argument("--rounds", type=_positive, default=DEFAULT_TONE_ROUNDS, help="of 50,000 syllables each")
-    return parser
+def _add_corpora(parser: ArgumentParser) -> None:
+    layouts = "TSV or CSV manifest, or a folder from record, Kaldi, LibriSpeech, Common Voice or OpenSLR 80"
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS", help=layouts)
+
+
+def _add_output(parser: ArgumentParser, what: str = "the model's folder") -> None:
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="PATH", help=what)
+
+
+def _add_language(parser: ArgumentParser) -> None:
+    parser.add_argument("--language", required=True, metavar="CODE", help="en, cmn, hi, bn, my, or any other")
+    parser.add_argument("--lexicon", metavar="FILE", help="lines of a word and its phones")
+
+
+def _add_training(parser: ArgumentParser, steps: bool = True) -> None:
+    _add_output(parser)
+    parser.add_argument("--noise", nargs="+", type=Path, default=[], metavar="PATH", help="recordings without speech")
+    parser.add_argument("--rooms", nargs="+", type=Path, default=[], metavar="PATH", help="impulse responses")
+    parser.add_argument("--work", type=Path, metavar="FOLDER", help="for features and checkpoints (default: PATH.work)")
+    if steps:
+        parser.add_argument(
+            "--steps", type=_positive, help="of the network's training (default: by the amount of speech)"
+        )
+
+
+def _add_record(parser: ArgumentParser) -> None:
+    parser.add_argument("-g", "--grammar", required=True, type=Path, help="the prompts are its sentences")
+    parser.add_argument("--speaker", required=True, metavar="NAME")
+    parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="for the recordings of all speakers")
+    parser.add_argument("--mic", default="", metavar="DEVICE", help="a name or number (default: the system's)")
+    parser.add_argument("--repeats", type=_positive, default=3, help="how often each word comes at least (default: 3)")
+    parser.add_argument("--list", action="store_true", help="only print the prompts")
+
+
+def _add_import(parser: ArgumentParser) -> None:
+    _add_corpora(parser)
+    _add_language(parser)
+    _add_output(parser, "the folder for train.tsv and test.tsv")
+    parser.add_argument(
+        "--test-share", type=_share, default=0.15, help="of the rows, by whole speakers (default: 0.15)"
+    )
+
+
+def _add_fit(parser: ArgumentParser) -> None:
+    _add_corpora(parser)
+    _add_language(parser)
+    _add_training(parser)
+    parser.add_argument("--kind", choices=["hybrid", "gmm", "mlp"], default="hybrid", help="default: hybrid, the best")
+    parser.add_argument("--start-from", metavar="MODEL", help="a hybrid to fine-tune, or none (default: a shipped one)")
+    parser.add_argument("--closures", action="store_true", help="give each stop a closure and a release")
+    gmm = parser.add_argument_group("for --kind gmm and mlp")
+    gmm.add_argument(
+        "--features", choices=["mfcc39", "mfcc38", "mfcc12", "lpcc", "plp", "lf25"], help="default: mfcc39"
+    )
+    gmm.add_argument("--mixtures", type=int, choices=range(1, 33), metavar="N", help="1 to 32 in a state (default: 16)")
+    gmm.add_argument("--growth", choices=["split", "k-means"], help="how mixtures are added (default: split)")
+    gmm.add_argument(
+        "--monophones", dest="tied", action="store_false", default=None, help="ignore a phone's neighbours"
+    )
+    gmm.add_argument("--viterbi", action="store_true", default=None, help="train on best paths, not by Baum-Welch")
+
+
+def _add_adapt(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a name or a folder")
+    _add_corpora(parser)
+    _add_training(parser)
+
+
+def _add_evaluate(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a name or a folder")
+    _add_corpora(parser)
+    parser.add_argument("-g", "--grammar", help="YAML, JSGF or ARPA file (default: any of the corpus's words)")
+    parser.add_argument("--threshold", type=_share, help="as for recognize; 0 counts every best guess")
+    parser.add_argument("--plot", type=Path, metavar="PNG", help="draw which words are confused")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, with every row")
+
+
+def _add_export(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="WORK_OR_MODEL", help="the work folder of a run of fit, or a model")
+    _add_output(parser)
+
+
+def _add_bigram(parser: ArgumentParser) -> None:
+    _add_corpora(parser)
+    _add_output(parser, "an .arpa file, for recognize -g")
+    kinds = "smoothed (default); only the word pairs seen; any word after any"
+    parser.add_argument("--kind", choices=["bigram", "pairs", "loop"], default="bigram", help=kinds)
+
+
+def _add_borrow(parser: ArgumentParser) -> None:
+    parser.add_argument("--language", required=True, metavar="CODE", help="hi, bn or my")
+    parser.add_argument("--lexicon", required=True, type=Path, metavar="FILE", help="in its source's own symbols")
+    _add_output(parser)
+
+
+def _add_tones(parser: ArgumentParser) -> None:
+    parser.add_argument("manifests", nargs="+", type=Path, metavar="MANIFEST")
+    _add_training(parser, steps=False)
+    parser.add_argument("--rounds", type=_positive, default=DEFAULT_TONE_ROUNDS, help="of 50,000 syllables each")
+
+
+COMMANDS = {
+    "record": ("record a speaker reading a grammar's sentences; run it again to go on", _add_record),
+    "import": ("check corpora, and split them into training and test speakers", _add_import),
+    "fit": ("train a recognition model; run it again to resume", _add_fit),
+    "adapt": ("move a model towards a few voices or a room", _add_adapt),
+    "evaluate": ("measure a model's word and sentence accuracy", _add_evaluate),
+    "export": ("write a checked model for the board, even from an unfinished run", _add_export),
+    "bigram": ("make a language model from transcripts, to use in place of a grammar", _add_bigram),
+    "borrow": ("make a model with no recordings, from the English network and a lexicon", _add_borrow),
+    "tones": ("add a tone classifier to a Mandarin model from fit", _add_tones),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    parser = ArgumentParser("myna-train", description="Trains Myna's models on a desktop.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, (summary, add_arguments) in COMMANDS.items():
+        add_arguments(commands.add_parser(name, help=summary, description=summary))
+    arguments = parser.parse_args(argv)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
 
     def work() -> int:
         try:
-            arguments.run(arguments)
+            module = importlib.import_module("myna_tools.commands")
+            return int(getattr(module, arguments.command.replace("import", "import_"))(arguments))
         except ModuleNotFoundError as error:
             raise MynaError(f'training needs {error.name}: install Myna with pip install ".[train]"') from error
         except (OSError, UnicodeDecodeError) as error:
             raise MynaError(str(error)) from error
-        return 0
 
     return run_command("myna-train", work)

@@ -1,17 +1,21 @@
 """Reads speech corpora in their own layouts."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
+from myna.audio import read_audio
 from myna.errors import MynaError
+from myna.frontend import SAMPLE_RATE_HZ
 from myna.manifests import read_manifest
+from myna.native import Int16s
 from myna.text import split_words
 
-log = logging.getLogger(__name__)
-
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
+LAYOUTS = "a TSV or CSV manifest, or a folder of Kaldi, LibriSpeech, Common Voice or OpenSLR 80 data"
+
+_read_recording = lru_cache(1)(read_audio)  # Kaldi's segments come one after another from a long recording
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,14 @@ class Utterance:
     path: str
     words: tuple[str, ...]
     speaker: str
+    row: str = field(default="", compare=False)  # the file and line that list it
+    seconds: tuple[float, ...] = ()  # its start and end, if it is only a part of the recording
+
+    def read(self) -> Int16s:
+        if not self.seconds:
+            return read_audio(self.path)
+        start, end = (round(each * SAMPLE_RATE_HZ) for each in self.seconds)
+        return _read_recording(self.path)[start : end if end >= 0 else None]
 
 
 Transcriber = Callable[[Mapping[str, str]], list[str]]
@@ -29,43 +41,91 @@ def words_of_text(row: Mapping[str, str]) -> list[str]:
 
 
 def _read_manifest(manifest: Path, transcribe: Transcriber) -> Iterator[Utterance]:
-    for _, row in read_manifest(manifest, ["path", "text"]):
-        yield Utterance(str(manifest.parent / row["path"]), tuple(transcribe(row)), row.get("speaker") or row["path"])
+    for line, row in read_manifest(manifest, ["path", "text"]):
+        path = str(manifest.parent / row["path"].replace("\\", "/"))
+        yield Utterance(path, tuple(transcribe(row)), row.get("speaker") or row["path"], f"{manifest}:{line}")
 
 
-def _read_table(path: Path) -> dict[str, str]:
-    """Lines of an utterance's name and a value, as both Kaldi and LibriSpeech write them."""
-    pairs = (line.split(maxsplit=1) for line in path.read_text(encoding="utf-8-sig").splitlines())
-    return {pair[0]: pair[1].strip() for pair in pairs if len(pair) == 2}
+def _read_common_voice(table: Path, transcribe: Transcriber) -> Iterator[Utterance]:
+    for line, row in read_manifest(table, ["client_id", "path", "sentence"]):
+        words = tuple(transcribe({"text": row["sentence"]}))
+        yield Utterance(str(table.parent / "clips" / row["path"]), words, row["client_id"][:16], f"{table}:{line}")
 
 
-def _read_librispeech(transcript: Path) -> Iterator[Utterance]:
-    for name, text in _read_table(transcript).items():
+def _read_table(path: Path) -> dict[str, tuple[str, str]]:
+    """Lines of an utterance's name and a value, as Kaldi, LibriSpeech and OpenSLR write them. Each gets its row."""
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    cells = ((number, [*line.split(maxsplit=1), ""]) for number, line in enumerate(lines, 1) if line.strip())
+    return {name: (value.strip(), f"{path}:{number}") for number, (name, value, *_) in cells}
+
+
+def _read_openslr(index: Path, transcribe: Transcriber) -> Iterator[Utterance]:
+    for name, (text, row) in _read_table(index).items():
+        yield Utterance(
+            str(index.parent / f"{name}.wav"), tuple(transcribe({"text": text})), name.rpartition("_")[0], row
+        )
+
+
+def _read_librispeech(transcript: Path, transcribe: Transcriber) -> Iterator[Utterance]:
+    for name, (text, row) in _read_table(transcript).items():
         audio = transcript.with_name(f"{name}.flac")
         if audio.exists():  # a part of the corpus may come with whole chapters' transcripts
-            yield Utterance(str(audio), tuple(split_words(text)), "librispeech-" + name.split("-")[0])
+            yield Utterance(str(audio), tuple(transcribe({"text": text})), "librispeech-" + name.split("-")[0], row)
 
 
-def _read_kaldi(folder: Path, root: Path) -> Iterator[Utterance]:
-    texts, speakers = _read_table(folder / "text"), _read_table(folder / "utt2spk")
-    for name, audio in _read_table(folder / "wav.scp").items():
-        if name not in texts or name not in speakers:
-            raise MynaError(f"{folder}: {name} is in wav.scp but not in both text and utt2spk")
-        yield Utterance(str(root / audio), tuple(split_words(texts[name])), f"{root.name}-{speakers[name]}")
+def _kaldi_segments(folder: Path) -> dict[str, tuple[str, tuple[float, ...]]]:
+    segments = {}
+    for name, (value, row) in _read_table(folder / "segments").items():
+        try:
+            recording, start, end = value.split()
+            segments[name] = recording, (float(start), float(end))
+        except ValueError:
+            raise MynaError(f"{row}: expected an utterance, a recording, and its start and end in seconds") from None
+    return segments
+
+
+def _read_kaldi(scp: Path, transcribe: Transcriber) -> Iterator[Utterance]:
+    folder, recordings = scp.parent, _read_table(scp)
+    speakers = _read_table(folder / "utt2spk") if (folder / "utt2spk").exists() else {}
+    segments = _kaldi_segments(folder) if (folder / "segments").exists() else {}
+    for name, (text, row) in _read_table(folder / "text").items():
+        recording, seconds = segments.get(name, (name, ()))
+        if recording not in recordings:
+            raise MynaError(f"{row}: {recording} is not in wav.scp")
+        audio, audio_row = recordings[recording]
+        if audio.endswith("|"):
+            raise MynaError(f"{audio_row}: commands are not run; give the path of an audio file")
+        # Kaldi's paths start from wherever its recipe ran, which is at or above the data folder.
+        root = next((each for each in (folder, *folder.absolute().parents) if (each / audio).exists()), folder)
+        speaker = f"{folder.absolute().parent.name}-{speakers.get(name, [name])[0]}"
+        yield Utterance(str(root / audio), tuple(transcribe({"text": text})), speaker, row, seconds)
+
+
+READERS = {
+    "[!.]*.trans.txt": _read_librispeech,
+    "wav.scp": _read_kaldi,
+    "validated.tsv": _read_common_voice,
+    "line_index*.tsv": _read_openslr,
+    "recordings.tsv": _read_manifest,  # from `record`
+}
 
 
 def read_corpus(source: Path, transcribe: Transcriber = words_of_text) -> list[Utterance]:
-    """Takes a TSV manifest, or a folder that holds LibriSpeech chapters or Kaldi data folders."""
-    if source.is_file():
-        utterances = list(_read_manifest(source, transcribe))
+    """A file is a manifest, unless it has the name or the place of a corpus's own table."""
+    if source.is_dir():
+        tables = [(read, path) for pattern, read in READERS.items() for path in sorted(source.rglob(pattern))]
     else:
-        utterances = [each for path in sorted(source.rglob("[!.]*.trans.txt")) for each in _read_librispeech(path)]
-        utterances += [each for path in sorted(source.rglob("wav.scp")) for each in _read_kaldi(path.parent, source)]
+        usual = _read_common_voice if _is_common_voice(source) else _read_manifest
+        tables = [(next((read for pattern, read in READERS.items() if source.match(pattern)), usual), source)]
+    utterances = [each for read, path in tables for each in read(path, transcribe)]
     if not utterances:
-        raise MynaError(f"{source}: found no speech; give a TSV manifest, a LibriSpeech folder or a Kaldi folder")
-    if wordless := [each.path for each in utterances if not each.words]:
-        log.warning("%s: left out %d recordings with no readable words, such as %s", source, len(wordless), wordless[0])
-    return [each for each in utterances if each.words]
+        raise MynaError(f"{source}: found no speech; give {LAYOUTS}")
+    return utterances
+
+
+def _is_common_voice(table: Path) -> bool:
+    with table.open("rb") as file:
+        return b"client_id\tpath" in file.read(20)
 
 
 def find_audio(source: Path) -> list[Path]:

@@ -1,22 +1,25 @@
 """Stores the C front end's log mel frames of all the training speech and noise."""
 
 import json
-import zlib
-from collections import Counter
+import logging
 from collections.abc import Sequence
-from dataclasses import astuple
-from pathlib import Path
 
 import numpy as np
 
 from myna.audio import read_audio
-from myna.frontend import BANDS, SAMPLE_RATE_HZ, log_mel
+from myna.errors import MynaError
+from myna.frontend import SAMPLE_RATE_HZ, log_mel
 from myna.native import Floats, Int16s
 from myna_tools.corpus import Utterance
-from myna_tools.workspace import Workspace, parallel_map
+from myna_tools.faults import Faults, Inspection, inspect
+from myna_tools.language import Language
+from myna_tools.speakers import speakers_to_set_aside
+from myna_tools.workspace import FEATURES, Workspace, parallel_map
 
-HELD_OUT_ONE_IN = 20  # speakers, kept for validation and calibration
-LARGE_SHARE = 0.02
+log = logging.getLogger(__name__)
+
+SET_ASIDE_SHARE = 0.06  # for validation and calibration
+FEWEST_UTTERANCES = 10
 DIRECT_SOUND_SAMPLES = 40
 LONGEST_ECHO_SAMPLES = SAMPLE_RATE_HZ * 6 // 10
 
@@ -30,43 +33,57 @@ def reverberate(samples: Int16s, response: Floats, random: np.random.Generator) 
     room = np.concatenate([[1], np.zeros(DIRECT_SOUND_SAMPLES - 1), echo]).astype(np.float32)
     points = -(-(len(samples) + len(room)) // 16384) * 16384
     heard = np.fft.irfft(np.fft.rfft(samples.astype(np.float32), points) * np.fft.rfft(room, points))[: len(samples)]
-    return np.rint(heard * min(1, 32000 / (np.abs(heard).max() + 1))).astype(np.int16)
+    return np.rint(heard * min(1, 32000 / (np.abs(heard).max(initial=0) + 1))).astype(np.int16)
 
 
-def held_out_speakers(speakers: Sequence[str]) -> set[str]:
-    """From the speaker of each utterance. Those who gave a large share of the speech are picked last."""
-    counts = Counter(speakers)
-    order = sorted(counts, key=lambda name: (counts[name] > len(speakers) * LARGE_SHARE, zlib.crc32(name.encode())))
-    return set(order[: max(1, len(order) // HELD_OUT_ONE_IN)])
+def _made_up_room(random: np.random.Generator) -> Floats:
+    return random.standard_normal(LONGEST_ECHO_SAMPLES, np.float32) * np.exp(np.linspace(0, -5, LONGEST_ECHO_SAMPLES))
+
+
+def _set_aside(utterances: Sequence[Utterance]) -> list[bool]:
+    if len(utterances) < FEWEST_UTTERANCES:
+        raise MynaError(f"training needs at least {FEWEST_UTTERANCES} recordings")
+    if chosen := speakers_to_set_aside([each.speaker for each in utterances], SET_ASIDE_SHARE):
+        return [each.speaker in chosen for each in utterances]
+    log.warning("no speaker can be spared, so confidence is calibrated on known voices, and will be low for others")
+    return [at % 10 == 5 for at in range(len(utterances))]
 
 
 def extract_features(
-    work: Workspace, utterances: Sequence[Utterance], noises: Sequence[Path], rooms: Sequence[Path]
+    work: Workspace,
+    utterances: Sequence[Utterance],
+    language: Language,
+    noises: Sequence[str],
+    rooms: Sequence[str],
+    prior_q8: Int16s | None = None,
+    set_aside: bool = True,
 ) -> None:
-    """Each utterance is stored twice, as recorded and in a room: echoes are the one distortion that needs samples."""
+    """Each sound utterance is stored as recorded and in a room: echoes are the one distortion that needs samples."""
     responses = [read_audio(path).astype(np.float32) for path in rooms]
 
-    def analyse(index: int) -> Int16s:
-        samples = in_room = read_audio(utterances[index].path)
-        if responses:
-            random = np.random.default_rng(index)
-            in_room = reverberate(samples, responses[random.integers(len(responses))], random)
-        return np.stack([log_mel(samples), log_mel(in_room)], axis=1)
+    def analyse(index: int) -> tuple[Int16s, Inspection]:
+        (samples, found), random = inspect(utterances[index], language), np.random.default_rng(index)
+        room = responses[random.integers(len(responses))] if responses else _made_up_room(random)
+        return np.stack([log_mel(samples), log_mel(reverberate(samples, room, random))], axis=1), found
 
-    held_out = held_out_speakers([each.speaker for each in utterances])
-    lengths, speech_means = [], []
+    faults, kept, lengths, speech_means = Faults(), [], [], []
     with (work.folder / "log-mel.int16").open("wb") as store:
-        for frames in parallel_map(analyse, range(len(utterances)), "features"):
-            store.write(frames.tobytes())
-            lengths.append(len(frames))
-            if len(frames):
+        analysed = parallel_map(analyse, range(len(utterances)), "features")
+        for utterance, (frames, found) in zip(utterances, analysed, strict=True):
+            if faults.admit(utterance, found):
+                store.write(frames.tobytes())
+                kept.append(utterance)
+                lengths.append(len(frames))
                 levels = frames[:, 0].mean(axis=1)
                 speech_means.append(frames[levels >= np.quantile(levels, 0.3), 0].mean(axis=0))
+    faults.conclude()
     work.save("noise.npz", **{str(at): log_mel(read_audio(path)) for at, path in enumerate(noises)})
-    (work.folder / "utterances.json").write_text(json.dumps(list(map(astuple, utterances))), encoding="utf-8")
+    rows = [(each.path, each.words, each.speaker) for each in kept]
+    (work.folder / "utterances.json").write_text(json.dumps(rows), encoding="utf-8")
     work.save(
-        "features.npz",
+        FEATURES,
         first_frames=np.cumsum([0, *lengths]),
-        held_out=[each.speaker in held_out for each in utterances],
-        prior_q8=np.mean(speech_means, axis=0).astype(np.int16).reshape(BANDS),
+        held_out=_set_aside(kept) if set_aside else [False] * len(kept),
+        prior_q8=np.mean(speech_means, axis=0).astype(np.int16) if prior_q8 is None else prior_q8,
+        unreadable=faults.unreadable,
     )

@@ -1,102 +1,159 @@
-"""First alignments from nothing but transcripts: Viterbi training of Gaussian mixtures from evenly spaced phones."""
+"""GMM-HMMs from nothing but transcripts: models in their own right, and the first aligners of the networks."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, takewhile
 
 import numpy as np
 
-from myna.frontend import Cepstrum
-from myna.graph import SILENCE, StateGraph
-from myna.native import Floats, Int16s
-from myna_tools.alignment import (
-    FEATURE_FRAMES_PER_LABEL,
-    UNKNOWN,
-    Alignment,
-    align,
-    context_labels,
-    save_alignments,
-    transcript_graph,
-)
-from myna_tools.gmm import Mixtures
+from myna.features import Features, FeatureStream, cepstrum_for
+from myna.frontend import Normaliser
+from myna.graph import SILENCE
+from myna.mixtures import Mixtures, MixtureScorer
+from myna.native import Int16s
+from myna_tools import distortion
+from myna_tools.alignment import Alignment, align, context_labels, to_halves, transcript_graph
+from myna_tools.gmm import Growth, Occupancy, fit_mixtures, to_floats
+from myna_tools.hmm import Example, Examples, of_units
 from myna_tools.language import Language
-from myna_tools.tying import context_free_tying, tie_contexts, to_units
-from myna_tools.workspace import FIRST_ALIGNMENTS, Workspace, parallel_map
+from myna_tools.tying import context_free_tying, tie_contexts, with_middles
+from myna_tools.workspace import Workspace, parallel_map
 
 log = logging.getLogger(__name__)
 
-# Each pass: mixture components, whether contexts are tied anew, and the most hours of speech that it then aligns.
-PASSES = [
-    *[(1, False, 1.0)] * 6,
-    *[(2, False, 1.0)] * 3,
-    *[(4, False, 1.0)] * 2,
-    (8, False, 4.0),
-    (2, True, 4.0),
-    (4, True, 4.0),
-    (8, False, np.inf),
-]
-SCORE_SCALE = 0.3  # densities of overlapping frames overstate their evidence
-LABELS_PER_UNIT = 600
-MOST_UNITS = 512
+STATES = 3
+FLAT_PASSES = 6
+FRAMES_PER_UNIT = 700
+MOST_UNITS = 900
+MOST_FRAMES = 6 * 360_000  # trained on; more gains mixtures little
+MOST_DISTORTED_FRAMES = 360_000
 
 
-def _cepstra(log_mel_q8: Int16s) -> Floats:
+@dataclass(frozen=True)
+class GmmSettings:
+    features: str = "mfcc39"
+    mixtures: int = 16  # components in each state, at most
+    tied: bool = True  # states that depend on their neighbour, not monophones
+    viterbi: bool = False  # otherwise Baum-Welch
+    growth: Growth = "split"
+
+
+@dataclass(frozen=True)
+class Gmm:
+    features: Features
+    units: Int16s
+    mixtures: Mixtures
+
+    def align(self, work: Workspace, language: Language) -> list[Alignment]:
+        """Of every utterance, in half phones. It reads them from the disk one by one."""
+        scorer, stream = MixtureScorer(self.mixtures), FeatureStream(self.features)
+
+        def align_one(utterance: int) -> Alignment:
+            graph = transcript_graph(work.utterances[utterance].words, language, STATES)
+            scores_q6 = scorer.score(stream.push(work.log_mel_q8(utterance), last=True)[0])
+            return to_halves(align(graph, self.units, scores_q6), len(language.phones))
+
+        return list(parallel_map(align_one, range(len(work.utterances)), "aligning"))
+
+
+def _measure_features(work: Workspace, kind: str) -> Features:
+    prior_q8, cepstrum = work.index["prior_q8"], cepstrum_for(kind)
+    sample = range(0, len(work.utterances), len(work.utterances) // 300 + 1)
+    normalised = (Normaliser(prior_q8).push(work.log_mel_q8(at))[0] + prior_q8 for at in sample)
+    cepstra_q6 = np.concatenate([cepstrum.push(each, last=True) for each in normalised])
+    return Features.from_description(kind, prior_q8.tolist(), cepstra_q6.mean(axis=0), cepstra_q6.std(axis=0) + 1)
+
+
+def _even_labels(words: Sequence[str], log_mel_q8: Int16s, language: Language) -> Int16s:
+    """The quiet frames are silence, and the others are shared equally among the states."""
+    labels = context_labels(len(language.phones), STATES)[:, :, SILENCE]
+    states = labels[:, [phone for word in words for phone in language.spell(word)[0]]].T.ravel()
     levels = log_mel_q8.mean(axis=1)
-    speech_mean = log_mel_q8[levels >= np.quantile(levels, 0.3)].mean(axis=0).astype(np.int16)
-    mfcc_q6 = Cepstrum(13, deltas=2).push(log_mel_q8 - speech_mean, last=True)
-    return mfcc_q6[FEATURE_FRAMES_PER_LABEL - 1 :: FEATURE_FRAMES_PER_LABEL].astype(np.float32)
+    quiet, loud = np.quantile(levels, [0.05, 0.9])
+    speech = levels >= quiet + 0.25 * (loud - quiet)
+    silence = labels[np.digitize(levels, quiet + np.array([0.05, 0.15]) * (loud - quiet)), SILENCE]
+    return np.where(speech, states[(np.cumsum(speech) - 1) * len(states) // speech.sum()], silence).astype(np.int16)
 
 
-def _even_labels(words: Sequence[str], features: Floats, language: Language) -> Int16s:
-    """The quiet frames are silence, and the others are shared equally among the half phones."""
-    spellings = [language.spell(word) for word in words]
-    if not spellings or not all(spellings):
-        return np.full(len(features), UNKNOWN, np.int16)
-    phones = [phone for spelling in spellings for phone in spelling[0]]
-    halves = context_labels(len(language.phones))[:, phones, SILENCE].T.ravel()
-    quiet, loud = np.quantile(features[:, 0], [0.05, 0.9])
-    speech = features[:, 0] >= quiet + 0.25 * (loud - quiet)
-    return np.where(speech, halves[(np.cumsum(speech) - 1) * len(halves) // speech.sum()], SILENCE).astype(np.int16)
+def _up_to(work: Workspace, utterances: Iterable[int], frames: int) -> list[int]:
+    shuffled = np.random.default_rng(0).permutation(list(utterances))
+    return shuffled[np.cumsum(np.diff(work.index["first_frames"])[shuffled]) <= frames].tolist()
 
 
-def _align_all(
-    graphs: Sequence[StateGraph], features: Sequence[Floats], tying: Int16s, mixtures: Mixtures
-) -> list[Alignment]:
-    def align_one(at: int) -> Alignment:
-        return align(graphs[at], tying, lambda units: SCORE_SCALE * mixtures.score(features[at], units))
+def examples_of(
+    work: Workspace, language: Language, features: Features, utterances: Sequence[int], distorted: int = 0
+) -> list[Example]:
+    """Then the first `distorted` again, with another voice and in other surroundings."""
+    stream, noises = FeatureStream(features), work.noises(lambda random: int(random.choice(utterances)))
 
-    return list(parallel_map(align_one, range(len(graphs)), "aligning"))
+    def make(at: int) -> list[Example]:
+        graph = transcript_graph(work.utterances[utterances[at]].words, language, STATES)
+        copies_q8 = [work.log_mel_q8(utterances[at])]
+        if at < distorted:
+            copies_q8.append(distortion.lightly(copies_q8[0], noises, np.random.default_rng(at)))
+        return [Example(stream.push(each, last=True)[0], graph) for each in copies_q8]
+
+    made = list(parallel_map(make, range(len(utterances)), "features"))
+    return [each[0] for each in made] + [each[1] for each in made[:distorted]]
 
 
-def flat_start(work: Workspace, language: Language) -> None:
-    """Saves the alignments of all utterances and the tying of contexts into units."""
-    phone_count = len(language.phones)
-    # Early passes take a sample that leans to short utterances, where even spacing is least wrong.
-    lengths = np.diff(work.index["first_frames"])
-    order = np.argsort(lengths * np.random.default_rng(0).uniform(0, 1, len(lengths)))
-    hours = np.cumsum(lengths[order]) / 360_000
-    transcripts = [work.utterances[at].words for at in order]
-    graphs = list(parallel_map(lambda words: transcript_graph(words, language), transcripts, "graphs"))
-    features = [_cepstra(work.log_mel_q8(at)) for at in order]
-    spread = np.concatenate(features[::10]).std(axis=0)
-    for each in features:
-        each /= spread
+def _tie(examples: Examples, occupancy: Occupancy, phone_count: int, frames: int) -> Int16s:
+    state, context = np.divmod(occupancy.owners, phone_count**2)
+    sure = (occupancy.chances > 0.5) & (state != 1) & (context >= phone_count)
+    halves = (state // 2 * phone_count**2 + context)[sure]
+    wanted = int(np.clip(frames // FRAMES_PER_UNIT + phone_count, 2 * phone_count - 1, MOST_UNITS))
+    features = to_floats(examples.features_q8[occupancy.frames[sure]])
+    return with_middles(tie_contexts(features, halves, phone_count, wanted))
 
-    def stack(labels: Sequence[Int16s]) -> tuple[Floats, Int16s]:
-        return np.concatenate([features[at][: len(each)] for at, each in enumerate(labels)]), np.concatenate(labels)
 
-    def tie(frames: Floats, labels: Int16s) -> Int16s:
-        wanted = np.clip(len(labels) // LABELS_PER_UNIT, 2 * phone_count - 1, MOST_UNITS)
-        return tie_contexts(frames, labels, phone_count, int(wanted))
+def train_gmm(
+    work: Workspace, language: Language, settings: GmmSettings, utterances: Iterable[int]
+) -> tuple[Gmm, Examples]:
+    features, phone_count = _measure_features(work, settings.features), len(language.phones)
+    chosen = _up_to(work, utterances, MOST_FRAMES)
+    frames = int(np.diff(work.index["first_frames"])[chosen].sum())
+    distorted = min(len(chosen), len(chosen) * MOST_DISTORTED_FRAMES // frames)
+    everything = Examples(examples_of(work, language, features, chosen, distorted))
+    # Monophones need little speech, and are found best in speech as it was recorded.
+    examples = Examples(everything.each[:distorted])
+    even = [_even_labels(work.utterances[at].words, work.log_mel_q8(at), language) for at in chosen[:distorted]]
+    occupancy, tying = examples.along(even), with_middles(context_free_tying(phone_count))
 
-    tying = context_free_tying(phone_count)
-    first = range(np.searchsorted(hours, PASSES[0][2]))
-    frames, labels = stack([_even_labels(transcripts[at], features[at], language) for at in first])
-    for number, (components, tie_anew, most_hours) in enumerate(PASSES, 1):
-        tying = tie(frames, labels) if tie_anew else tying
-        mixtures = Mixtures.fit(frames, to_units(labels, tying), int(tying.max()) + 1, components)
-        alignments = _align_all(graphs[: np.searchsorted(hours, most_hours)], features, tying, mixtures)
-        frames, labels = stack([each.labels for each in alignments])
-        failed, fit = sum(not len(each.labels) for each in alignments), np.median([each.fit for each in alignments])
-        log.info("flat start %d/%d: fit %.2f, %d of %d not aligned", number, len(PASSES), fit, failed, len(alignments))
-    work.save("tying.npz", units=tie(frames, labels))
-    save_alignments(work, FIRST_ALIGNMENTS, [alignments[at] for at in np.argsort(order)])
+    def passes(components: Iterable[int], mixtures: Mixtures | None, then: Examples) -> Mixtures:
+        nonlocal examples, occupancy
+        *early, last = components
+        for at, each in enumerate([*early, last]):
+            units = of_units(occupancy, tying)
+            mixtures = fit_mixtures(examples.features_q8, units, int(tying.max()) + 1, each, mixtures, settings.growth)
+            examples = then if at == len(early) else examples
+            occupancy = examples.occupancy(tying, mixtures, settings.viterbi)
+        assert mixtures is not None
+        return mixtures
+
+    sizes = [*takewhile(lambda size: size < settings.mixtures, (2**power for power in count())), settings.mixtures]
+    mixtures: Mixtures | None = passes([1] * FLAT_PASSES + sizes[1:3], None, everything)
+    if settings.tied:
+        tying, mixtures = _tie(examples, occupancy, phone_count, frames), None
+    else:
+        sizes = sizes[2:] or sizes[-1:]
+    mixtures = passes([*sizes, settings.mixtures], mixtures, everything)
+    mixtures = fit_mixtures(
+        examples.features_q8,
+        of_units(occupancy, tying),
+        len(mixtures.unit_ends),
+        settings.mixtures,
+        mixtures,
+        settings.growth,
+    )
+    log.info("trained %d Gaussians in %d states on %.1f minutes", len(mixtures.weights), tying.max() + 1, frames / 6000)
+    return Gmm(features, tying, mixtures), everything
+
+
+def refine(gmm: Gmm, examples: Examples, settings: GmmSettings) -> Gmm:
+    """One more pass."""
+    units = of_units(examples.occupancy(gmm.units, gmm.mixtures, settings.viterbi), gmm.units)
+    count = len(gmm.mixtures.unit_ends)
+    return replace(
+        gmm, mixtures=fit_mixtures(examples.features_q8, units, count, settings.mixtures, gmm.mixtures, settings.growth)
+    )

@@ -1,57 +1,123 @@
-"""Diagonal Gaussian mixtures, trained and scored by each frame's best component."""
+"""Estimates diagonal Gaussian mixtures from frames that belong to units by shares."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from myna.mixtures import Mixtures
 from myna.native import Floats, Int16s
 
+Growth = Literal["split", "k-means"]
+
+SCORE_SCALE = 0.3
 FRAMES_PER_COMPONENT = 40
-MOST_FRAMES_PER_UNIT = 6000
-VARIANCE_FLOOR = 0.02  # of features scaled to unit variance
-
-
-def _moments(features: Floats) -> Floats:
-    return np.column_stack([features**2, features, np.ones(len(features), np.float32)])
-
-
-def _gaussian(features: Floats, share: float) -> Floats:
-    """Weights that turn a frame's moments into its log density. One frame of prior keeps an empty set defined."""
-    mean = features.sum(axis=0) / (len(features) + 1)
-    variance = np.maximum((((features - mean) ** 2).sum(axis=0) + 1) / (len(features) + 1), VARIANCE_FLOOR)
-    constant = np.log(share) - 0.5 * np.sum(np.log(variance) + mean**2 / variance)
-    return np.concatenate([-0.5 / variance, mean / variance, [constant]]).astype(np.float32)
-
-
-def _fit_mixture(features: Floats, components: int) -> Floats:
-    """Grows by splitting each component along its widest dimension. Repeats fill the unused rows."""
-    moments = _moments(features)
-    weights = _gaussian(features, 1)[None]
-    owners = np.zeros(len(features), np.intp)
-    for _ in range(min(components, max(1, len(features) // FRAMES_PER_COMPONENT)).bit_length() - 1):
-        for owner in np.unique(owners):
-            members = features[owners == owner]
-            widest = members[:, members.var(axis=0).argmax()]
-            owners[owners == owner] += len(weights) * (widest > widest.mean())
-        for _ in range(3):
-            groups = [features[owners == owner] for owner in np.unique(owners)]
-            weights = np.stack([_gaussian(group, len(group) / len(features)) for group in groups])
-            owners = (moments @ weights.T).argmax(axis=1)
-    return np.resize(weights, (components, weights.shape[1]))
+MOST_FRAMES_PER_UNIT = 8000
+VARIANCE_FLOOR = 0.05  # of features scaled to unit variance
+PRIOR_FRAMES = 12  # of the whole unit's variance in each component's
+SPLIT_DEVIATIONS = 0.2
 
 
 @dataclass(frozen=True)
-class Mixtures:
-    weights: Floats  # component, unit, moment
+class Occupancy:
+    """Rows of a frame, what it belongs to, and how likely that is."""
+
+    frames: NDArray[np.intp]
+    owners: Int16s
+    chances: Floats
+
+    def by_owner(self, count: int) -> list[tuple[NDArray[np.intp], Floats]]:
+        order = np.argsort(self.owners, kind="stable")
+        groups = np.split(order, np.searchsorted(self.owners[order], np.arange(count)))[1:]
+        return [(self.frames[rows], self.chances[rows]) for rows in groups]
+
+
+@dataclass(frozen=True)
+class Mixture:
+    means: Floats
+    variances: Floats
+    weights: Floats
 
     @staticmethod
-    def fit(features: Floats, units: Int16s, unit_count: int, components: int) -> "Mixtures":
-        """Frames with a negative unit are left out."""
-        order = np.argsort(units, kind="stable")
-        groups = np.split(order, np.searchsorted(units[order], np.arange(unit_count)))[1:]
-        thinned = (frames[:: len(frames) // MOST_FRAMES_PER_UNIT + 1] for frames in groups)
-        return Mixtures(np.stack([_fit_mixture(features[frames], components) for frames in thinned], axis=1))
+    def of_unit(mixtures: Mixtures, unit: int) -> "Mixture":
+        rows = slice(mixtures.unit_ends[unit - 1] if unit else 0, mixtures.unit_ends[unit])
+        return Mixture(mixtures.means[rows], mixtures.variances[rows], mixtures.weights[rows])
 
-    def score(self, features: Floats, units: Int16s) -> Floats:
-        scores: Floats = (_moments(features) @ self.weights[:, units].transpose(0, 2, 1)).max(axis=0)
-        return scores
+    def shares(self, frames: Floats) -> Floats:
+        """The chance of each component, for each frame."""
+        precisions = 1 / self.variances
+        constants = np.log(self.weights) - 0.5 * (np.log(self.variances) + self.means**2 * precisions).sum(axis=1)
+        logs = frames @ (self.means * precisions).T - frames**2 @ (0.5 * precisions).T + constants
+        odds = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -40))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def to_floats(features_q8: Int16s) -> Floats:
+    return features_q8 / np.float32(256)
+
+
+def _estimate(frames: Floats, shares: Floats, prior_variance: Floats | float) -> Mixture:
+    """Components with almost no frames are dropped."""
+    counts = shares.sum(axis=0)
+    kept = counts >= min(3, counts.max())
+    shares, counts = shares[:, kept], counts[kept, None] + np.float32(1e-3)
+    means = shares.T @ frames / counts
+    scatter = shares.T @ frames**2 - counts * means**2
+    variances = np.maximum((scatter + PRIOR_FRAMES * prior_variance) / (counts + PRIOR_FRAMES), VARIANCE_FLOOR)
+    return Mixture(means, variances, counts[:, 0] / counts.sum())
+
+
+def _split(mixture: Mixture, components: int) -> Mixture:
+    """Moves two copies of each of the heaviest components apart."""
+    heaviest = np.argsort(-mixture.weights)[: components - len(mixture.weights)]
+    rows = np.concatenate([np.arange(len(mixture.weights)), heaviest])
+    means, weights = mixture.means[rows], mixture.weights[rows] / np.bincount(rows)[rows].astype(np.float32)
+    shifts = SPLIT_DEVIATIONS * np.sqrt(mixture.variances[heaviest])
+    means[heaviest] += shifts
+    means[len(mixture.weights) :] -= shifts
+    return Mixture(means, mixture.variances[rows], weights)
+
+
+def _k_means(frames: Floats, chances: Floats, components: int) -> Floats:
+    """Shares of 0 or 1."""
+    centres = frames[np.random.default_rng(0).choice(len(frames), components, False, chances / chances.sum())]
+    for _ in range(6):
+        nearest = (frames @ centres.T - 0.5 * (centres**2).sum(axis=1)).argmax(axis=1)
+        members = np.eye(components, dtype=np.float32)[nearest]
+        centres = (members.T * chances) @ frames / (chances @ members + 1e-3)[:, None]
+    return members
+
+
+def _fit_unit(frames: Floats, chances: Floats, before: Mixture | None, components: int, growth: Growth) -> Mixture:
+    single = _estimate(frames, chances[:, None], 1.0)
+    components = min(components, int(chances.sum()) // FRAMES_PER_COMPONENT)
+    if components <= 1:
+        return single
+    mixture, rounds = before or single, 1
+    if len(mixture.weights) < components and growth == "k-means":
+        mixture = _estimate(frames, _k_means(frames, chances, components) * chances[:, None], single.variances)
+    elif len(mixture.weights) < components:
+        mixture, rounds = _split(mixture, components), 4
+    for _ in range(rounds):
+        mixture = _estimate(frames, mixture.shares(frames) * chances[:, None], single.variances)
+    return mixture
+
+
+def fit_mixtures(
+    features_q8: Int16s,
+    occupancy: Occupancy,
+    unit_count: int,
+    components: int = 1,
+    before: Mixtures | None = None,
+    growth: Growth = "split",
+) -> Mixtures:
+    """One step on from `before`. Splitting at most doubles a unit's components. Few frames get few."""
+    fitted = []
+    for unit, (frames, chances) in enumerate(occupancy.by_owner(unit_count)):
+        step, start = len(frames) // MOST_FRAMES_PER_UNIT + 1, before and Mixture.of_unit(before, unit)
+        fitted.append(_fit_unit(to_floats(features_q8[frames[::step]]), chances[::step], start, components, growth))
+    means, variances, weights = (np.concatenate([vars(each)[name] for each in fitted]) for name in vars(fitted[0]))
+    return Mixtures(
+        means, variances, weights, np.cumsum([len(each.weights) for each in fitted], dtype=np.int32), SCORE_SCALE
+    )

@@ -16,9 +16,10 @@ from myna_tools.language import Language
 log = logging.getLogger(__name__)
 
 WIDTH = 256
-EPOCHS = 8
+BATCHES = 2500
+EPOCHS = 8, 30  # at least and at most
 BATCH_LETTERS = 1024
-RAREST_SOUND = 30  # letters
+RAREST_SOUND = 3e-5  # of the letters
 HELD_OUT_ONE_IN = 50
 
 
@@ -74,13 +75,15 @@ def _letter_sounds(entries: dict[str, Phones], alphabet: str, phone_count: int) 
 
 
 def _fit(rows: torch.Tensor, targets: torch.Tensor, symbols: int, sound_count: int) -> list[NDArray[np.float32]]:
+    torch.set_num_threads(1)  # training forks later, which OpenMP's threads do not survive
     torch.manual_seed(0)
     embed = nn.EmbeddingBag(rows.shape[1] * symbols, WIDTH, mode="sum")
     nn.init.normal_(embed.weight, std=0.05)
     hidden, output = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, sound_count)
     network = nn.Sequential(embed, nn.ReLU(), hidden, nn.ReLU(), output)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    batches = [batch for _ in range(EPOCHS) for batch in torch.split(torch.randperm(len(rows)), BATCH_LETTERS)]
+    epochs = int(np.clip(BATCHES * BATCH_LETTERS // len(rows), *EPOCHS))
+    batches = [batch for _ in range(epochs) for batch in torch.split(torch.randperm(len(rows)), BATCH_LETTERS)]
     for done, batch in enumerate(batches):
         optimiser.param_groups[0]["lr"] = 0.006 * (1 - done / len(batches))
         optimiser.zero_grad()
@@ -97,7 +100,12 @@ def train_letter_to_sound(language: Language) -> dict[str, Any]:
     alphabet = "".join(sorted(set("".join(entries))))
     aligned = _letter_sounds({w: p for w, p in entries.items() if w not in held_out}, alphabet, len(language.phones))
     common = Counter(sound for sounds in aligned.values() for sound in sounds)
-    sounds = sorted({(SILENCE, SILENCE), *(sound for sound, count in common.items() if count >= RAREST_SOUND)})
+    sounds = sorted(
+        {
+            (SILENCE, SILENCE),
+            *(sound for sound, count in common.items() if count > max(2, RAREST_SOUND * common.total())),
+        }
+    )
     numbers = {sound: number for number, sound in enumerate(sounds)}
     words = [word for word in aligned if all(sound in numbers for sound in aligned[word])]
 

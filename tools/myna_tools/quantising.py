@@ -50,6 +50,10 @@ class _Translation:
         self.writer = GraphWriter()
         self.memories: list[Activation] = []
 
+    def features(self, sample: Int8s, frames_per_step: int) -> _Signal:
+        activation = self.writer.input(1, frames_per_step * BANDS, Quantisation(INPUT_SCALE, 0))
+        return _Signal(activation, sample.reshape(-1, activation.channels) * np.float32(INPUT_SCALE))
+
     def remembering(self, signal: _Signal, steps: int) -> _Signal:
         """Puts the last steps of the call before in front."""
         now = signal.activation
@@ -61,8 +65,8 @@ class _Translation:
         sample = _convolve(signal.sample, weights, bias)
         return _Signal(self.writer.convolve(signal.activation, weights, bias, _range(sample)), sample)
 
-    def two_layers(self, signal: _Signal, first: nn.Linear, second: nn.Linear, taps: int = 1) -> _Signal:
-        """ReLU lets each hidden channel be scaled freely, so all are made to fill the one int8 range."""
+    def hidden_layer(self, signal: _Signal, first: nn.Linear, taps: int) -> tuple[_Signal, Floats]:
+        """ReLU lets each channel be scaled freely, so all are divided by their peaks, to fill the one int8 range."""
         weights, bias = _array(first.weight).reshape(first.out_features, taps, -1), _array(first.bias)
         hidden = np.maximum(_convolve(signal.sample, weights, bias), 0)
         peaks = hidden.max(axis=0)
@@ -70,8 +74,19 @@ class _Translation:
         activation = self.writer.convolve(
             signal.activation, weights / peaks[:, None, None], bias / peaks, Quantisation.covering(0, 1), relu=True
         )
-        second_weights = (_array(second.weight) * peaks)[:, None]
-        return self.convolve(_Signal(activation, hidden / peaks), second_weights, _array(second.bias))
+        return _Signal(activation, hidden / peaks), peaks
+
+    def two_layers(self, signal: _Signal, first: nn.Linear, second: nn.Linear, taps: int = 1) -> _Signal:
+        hidden, peaks = self.hidden_layer(signal, first, taps)
+        return self.convolve(hidden, (_array(second.weight) * peaks)[:, None], _array(second.bias))
+
+    def finish(self, signal: _Signal, weights: Floats, bias: Floats) -> bytes:
+        """Adding a constant to all logits changes no result, so it puts the highest at the top of the range."""
+        highest = np.quantile((signal.sample @ weights.T + bias).max(axis=1), 0.999)
+        bias = bias + (127 - LOGIT_ZERO_POINT) * LOGIT_SCALE - highest
+        quantisation = Quantisation(LOGIT_SCALE, LOGIT_ZERO_POINT)
+        logits = self.writer.convolve(signal.activation, weights[:, None], bias, quantisation)
+        return self.writer.finish([logits, *self.memories])
 
     def block(self, signal: _Signal, block: Block) -> _Signal:
         joined = self.remembering(signal, block.back + block.ahead)
@@ -92,22 +107,23 @@ def _convolve(sample: Floats, weights: Floats, bias: Floats) -> Floats:
 def quantise(network: AcousticNetwork, sample_features: Int8s) -> Network:
     """Its unit biases are zero, so its scores are log posteriors plus a constant."""
     graph = _Translation()
-    features = graph.writer.input(1, FRAMES_PER_STEP * BANDS, Quantisation(INPUT_SCALE, 0))
-    signal = _Signal(features, sample_features.reshape(-1, features.channels) * np.float32(INPUT_SCALE))
+    signal = graph.features(sample_features, FRAMES_PER_STEP)
     signal = graph.two_layers(graph.remembering(signal, 1), network.stem, network.stem_project, taps=2)
     for block in network.blocks:
         assert isinstance(block, Block)
         signal = graph.block(signal, block)
     (gain, offset), weights = _affine(network.norm), _array(network.output.weight)
-    weights, bias = (weights * gain)[:, None], _array(network.output.bias) + weights @ offset
-    # Adding a constant to all logits changes no result, so it is chosen to put the highest at the top of the range.
-    bias += (127 - LOGIT_ZERO_POINT) * LOGIT_SCALE - np.quantile(
-        _convolve(signal.sample, weights, bias).max(axis=1), 0.999
-    )
-    logits = graph.writer.convolve(signal.activation, weights, bias, Quantisation(LOGIT_SCALE, LOGIT_ZERO_POINT))
+    flatbuffer = graph.finish(signal, weights * gain, _array(network.output.bias) + weights @ offset)
     delay_steps = sum(ahead for _, ahead in REACHES)
-    flatbuffer = graph.writer.finish([logits, *graph.memories])
     return Network(flatbuffer, FRAMES_PER_STEP, OUTPUTS_PER_STEP, delay_steps, np.zeros(network.unit_count, np.int16))
+
+
+def quantise_perceptron(hidden: nn.Linear, output: nn.Linear, sample_features: Int8s) -> Network:
+    """Its hidden layer reads as many frames after the one that it scores as before."""
+    graph, taps = _Translation(), hidden.in_features // BANDS
+    signal, peaks = graph.hidden_layer(graph.remembering(graph.features(sample_features, 1), taps - 1), hidden, taps)
+    flatbuffer = graph.finish(signal, _array(output.weight) * peaks, _array(output.bias))
+    return Network(flatbuffer, 1, 1, taps // 2, np.zeros(output.out_features, np.int16))
 
 
 def log_scores(scorer: Scorer, features: Int8s) -> Floats:

@@ -20,8 +20,9 @@ from myna.tones.sandhi import expected_tones
 from myna.tones.segmenting import LONGEST_SECONDS, Segmenter
 from myna.tones.tracks import measure_tracks
 from myna_tools.distortion import Random
-from myna_tools.features import held_out_speakers, reverberate
+from myna_tools.features import SET_ASIDE_SHARE, reverberate
 from myna_tools.pinyin import common_syllables, prompt_reader, row_prompt
+from myna_tools.speakers import speakers_to_set_aside
 from myna_tools.workspace import parallel_map
 
 MARGIN_FRAMES = 35
@@ -132,7 +133,7 @@ def measure_corpus(
     utterances = np.repeat(np.arange(len(said)), [len(each.syllables) for each in said])
     follows = (np.diff(utterances, prepend=-1) == 0) & (copy == 0)
     neutrals = np.bincount(syllables, follows * allowed[:, -1] / allowed.sum(axis=1))
-    held_out = held_out_speakers([each.speaker for each in recordings])
+    held_out = speakers_to_set_aside([each.speaker for each in recordings], SET_ASIDE_SHARE)
     return {
         "tracks": np.concatenate([tracks for tracks, _ in copies]),
         "spellings": spellings,

@@ -14,7 +14,7 @@ from tqdm import trange
 
 from myna.errors import MynaError
 from myna.lexicon import write_lexicon
-from myna.model import Model
+from myna.model import NETWORK, Model
 from myna.native import Int8s
 from myna.tones import classifier
 from myna.tones.features import FEATURE_SCALE
@@ -125,7 +125,7 @@ def train_tones(
     recordings = [each for manifest in manifests for each in read_recordings(manifest)]
     if len({each.speaker for each in recordings}) < 2:
         raise MynaError("training needs pinyin with tones, or characters, from at least two speakers")
-    work.claim(CORPUS, [zlib.crc32(model.network.flatbuffer), noises, rooms, list(map(repr, recordings))])
+    work.claim(CORPUS, [zlib.crc32((model.folder / NETWORK).read_bytes()), noises, rooms, list(map(repr, recordings))])
     if not work.has(CORPUS):
         work.save(CORPUS, **measure_corpus(recordings, model, noises, rooms))
     corpus = work.load(CORPUS)

@@ -14,6 +14,24 @@ def context_free_tying(phone_count: int) -> Int16s:
     return np.repeat(np.maximum(units, SILENCE)[:, :, None], phone_count, axis=2).astype(np.int16)
 
 
+def with_middles(halves: Int16s) -> Int16s:
+    """Makes three states of two. Silence gets units 1, 0 and 2, and each other phone a middle unit of its own."""
+    middles = np.broadcast_to(halves.max() + 2 + np.arange(halves.shape[1])[:, None], halves.shape[1:])
+    units = np.stack([halves[0] + 2, middles, halves[1] + 2]).astype(np.int16)
+    units[:, SILENCE] = [[1], [SILENCE], [2]]
+    return units
+
+
+def unshare(units: Int16s) -> Int16s:
+    """Gives each phone units of its own, where a borrowed model has let several phones share them."""
+    owners = np.arange(units.shape[1])[:, None]
+    return (
+        np.unique(units.astype(int) * units.shape[1] + owners, return_inverse=True)[1]
+        .reshape(units.shape)
+        .astype(np.int16)
+    )
+
+
 def _merges(means: Floats, counts: Floats) -> list[tuple[float, int, int]]:
     """Ward's clustering down to one group: the cost, the group kept and the group absorbed, for each step."""
     means, counts, alive = means.copy(), counts.copy(), list(range(len(means)))

@@ -5,17 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from ai_edge_litert import schema_py_generated as schema
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from myna.errors import ModelError
+from myna.graph import SILENCE
 from myna.model import Model
-from myna_tools.acoustic_network import AcousticNetwork, Block
+from myna.native import Int8s, Int16s
+from myna.network import Network, Scorer
+from myna_tools.acoustic_network import OUTPUTS_PER_STEP, AcousticNetwork, Block
 from myna_tools.alignment import load_alignments
 from myna_tools.batches import Episodes, draw_batch
+from myna_tools.quantising import log_scores
 from myna_tools.training import CHECKPOINT
-from myna_tools.workspace import FIRST_ALIGNMENTS, Workspace, replacing
+from myna_tools.workspace import FIRST_ALIGNMENTS, TYING, Workspace, replacing
 
 SAMPLE_FRAMES = 20_000
+MATCHING_FRAMES = 120_000
 
 
 def _layers(flatbuffer: bytes) -> Iterator[tuple[Tensor, Tensor]]:
@@ -48,14 +54,42 @@ def _pass_through(norm: nn.BatchNorm1d, inputs: tuple[Tensor]) -> None:
     """Export folds each normalisation into the taps, so here it must only add the bias that it holds."""
     norm.weight.copy_(inputs[0].std(dim=0))
     norm.bias.add_(inputs[0].mean(dim=0))
+    norm.momentum = 1  # its running statistics start as this batch's
+
+
+def _likest_units(model: Model, features: Int8s, units: Int16s, unit_count: int) -> NDArray[np.intp]:
+    """For each new unit, the model's own that answers most to its frames."""
+    assert isinstance(model.acoustics, Network)
+    likelihoods = torch.from_numpy(log_scores(Scorer(model.acoustics), features)).softmax(dim=1)
+    known = torch.from_numpy(units >= 0)
+    sums = torch.zeros(unit_count, model.unit_count).index_add_(
+        0, torch.from_numpy(units)[known].long(), likelihoods[known]
+    )
+    sums[:, SILENCE] = -1
+    return np.concatenate([[SILENCE], sums[1:].argmax(dim=1)])
+
+
+def _load_output(network: AcousticNetwork, layer: tuple[Tensor, Tensor], sources: NDArray[np.intp]) -> None:
+    """Units that come from the same one share its probability."""
+    rows = (np.arange(OUTPUTS_PER_STEP)[:, None] * (len(layer[1]) // OUTPUTS_PER_STEP) + sources).ravel()
+    sharing = torch.from_numpy(np.bincount(rows)[rows]).log()
+    network.output.load_state_dict({"weight": layer[0][rows], "bias": layer[1][rows] - sharing})
+    network.norm.register_forward_pre_hook(_pass_through)
 
 
 @torch.no_grad()
-def start_from(work: Workspace, model: Model) -> None:
-    """Writes a first checkpoint that has the model's layers and a new output layer."""
-    episodes = Episodes(work, load_alignments(work, FIRST_ALIGNMENTS), held_out=False)
-    torch.manual_seed(0)
-    network, layers = AcousticNetwork(int(episodes.tying.max()) + 1), _layers(model.network.flatbuffer)
+def start_from(work: Workspace, model: Model, same_phones: bool) -> None:
+    """Writes a first checkpoint that has the model's layers. Each output starts as the model's nearest."""
+    assert isinstance(model.acoustics, Network)
+    tying = work.load(TYING)["units"]
+    episodes = Episodes(work, load_alignments(work, FIRST_ALIGNMENTS), tying.shape[1], held_out=False)
+    frames = SAMPLE_FRAMES if same_phones else MATCHING_FRAMES
+    features, units = draw_batch(episodes, work.index["prior_q8"], tying, frames, np.random.default_rng(0))
+    network, layers = AcousticNetwork(int(tying.max()) + 1), _layers(model.acoustics.flatbuffer)
+    if same_phones:
+        sources = model.units.ravel()[np.unique(tying, return_index=True)[1]].astype(np.intp)
+    else:
+        sources = _likest_units(model, features, units, network.unit_count)
     try:
         _load_pair(network.stem, network.stem_project, layers)
         for block in network.blocks:
@@ -65,8 +99,10 @@ def start_from(work: Workspace, model: Model) -> None:
             block.norm.bias.copy_(bias)
             block.norm.register_forward_pre_hook(_pass_through)
             _load_pair(block.expand, block.project, layers)
+        _load_output(network, next(layers), sources)
     except (RuntimeError, StopIteration) as error:
         raise ModelError(f"{model.folder}: its network has another shape than the one that is trained here") from error
-    network(torch.from_numpy(draw_batch(episodes, work.index["prior_q8"], SAMPLE_FRAMES, np.random.default_rng(0))[0]))
+    logits = network(torch.from_numpy(features[:SAMPLE_FRAMES]))
+    network.output.bias -= logits.logsumexp(dim=1).mean()  # export shifted them all
     with replacing(work.folder / CHECKPOINT) as partial:
         torch.save({"network": network.state_dict(), "step": 0}, partial)

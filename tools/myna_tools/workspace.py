@@ -18,10 +18,12 @@ from myna.errors import MynaError
 from myna.frontend import BANDS
 from myna.native import Int16s
 from myna_tools.corpus import Utterance
+from myna_tools.distortion import Noises, Random
 
 FIRST_ALIGNMENTS = "first-alignments.npz"
 LAST_ALIGNMENTS = "alignments.npz"
-LETTER_TO_SOUND = "letter-to-sound.npz"
+FEATURES = "features.npz"
+TYING = "tying.npz"
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -46,7 +48,7 @@ def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], title: s
     """Runs on every core, with a progress bar. The workers are forked, so the job may be a closure."""
     global _job
     _job = job
-    with multiprocessing.get_context("fork").Pool() as pool:
+    with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
         outcomes = pool.imap(_run_job, items, chunksize=max(1, min(32, len(items) // 16)))
         yield from tqdm(outcomes, title, len(items), leave=False, disable=None)
 
@@ -63,7 +65,7 @@ class Workspace:
         record, text = self.folder / f"{Path(stage).stem}-inputs.json", json.dumps(inputs, default=str)
         self.folder.mkdir(parents=True, exist_ok=True)
         if self.has(stage) and record.exists() and record.read_text(encoding="utf-8") != text:
-            raise MynaError(f"{self.folder} holds a run on other data or steps; delete it or give another --work")
+            raise MynaError(f"{self.folder} holds a run on other data or settings; delete it or give another --work")
         record.write_text(text, encoding="utf-8")
 
     def save(self, name: str, **arrays: Any) -> None:
@@ -82,7 +84,7 @@ class Workspace:
     @cached_property
     def index(self) -> dict[str, NDArray[Any]]:
         """`first_frames` of each utterance and of the end, `held_out` for each, and the `prior_q8` mean of speech."""
-        return self.load("features.npz")
+        return self.load(FEATURES)
 
     @cached_property
     def _frames(self) -> Int16s:
@@ -91,3 +93,16 @@ class Workspace:
     def log_mel_q8(self, utterance: int, in_room: bool = False) -> Int16s:
         start, end = self.index["first_frames"][utterance : utterance + 2]
         return self._frames[start:end, int(in_room)]
+
+    @property
+    def minutes(self) -> float:
+        return float(self.index["first_frames"][-1] / 6000)
+
+    @property
+    def latest_alignments(self) -> str:
+        return LAST_ALIGNMENTS if self.has(LAST_ALIGNMENTS) else FIRST_ALIGNMENTS
+
+    def noises(self, draw_utterance: Callable[[Random], int]) -> Noises:
+        """Its babble is made of the utterances drawn."""
+        recordings_q8 = list(self.load("noise.npz").values())
+        return Noises(recordings_q8, lambda random: self.log_mel_q8(draw_utterance(random), in_room=True))

@@ -19,7 +19,7 @@ from myna.grammar.yaml_source import parse_yaml_grammar
 from myna.model import Model, language_code, load_model
 from myna.text import join_words, split_words
 
-__all__ = ["Grammar", "Meaning"]
+__all__ = ["Grammar", "Meaning", "read_source"]
 
 PARSERS = {".gram": parse_jsgf_grammar, ".jsgf": parse_jsgf_grammar, ".arpa": parse_bigram}  # otherwise YAML
 LONGEST_SAMPLE = 1000  # words
@@ -30,6 +30,11 @@ MOST_PHONES = 400_000  # along all the arcs of the word graph
 def _shipped_model(language: str) -> Model:
     """Grammars of one language share it."""
     return load_model(language, shipped_only=True)
+
+
+def read_source(file: str, text: str | None = None) -> Source:
+    parse = PARSERS.get(Path(file).suffix.lower(), parse_yaml_grammar)
+    return parse(read_text(Path(file)) if text is None else text)
 
 
 def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> Model:
@@ -71,8 +76,7 @@ class Grammar:
     ) -> None:
         file = os.fspath(path)
         try:
-            parse = PARSERS.get(Path(file).suffix.lower(), parse_yaml_grammar)
-            source = parse(read_text(Path(file)) if text is None else text)
+            source = read_source(file, text)
             for name, entries in (slots or {}).items():
                 _replace_values(source, name, entries)
             self.model = _model_for(source, model)

@@ -46,7 +46,7 @@ def pronounce(
     guessed = model.guess(unlisted) if unlisted else {}
 
     guesses, faults = [], []
-    for word, bare in sorted(reversed(plain.items()), key=lambda pair: word_lines[pair[0]]):
+    for word, bare in sorted([*plain.items()][::-1], key=lambda pair: word_lines[pair[0]]):  # met from last to first
         if bare in listed:
             phones[word] = listed[bare]
         elif guessed.get(bare):

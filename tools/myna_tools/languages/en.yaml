@@ -1,5 +1,6 @@
 phones: AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH
 lexicon: cmudict
+stops: [P, T, K, B, D, G, CH, JH]
 numbers:
   small:
     0: [zero, oh]

@@ -1,0 +1,3 @@
+from myna_tools.cli import main
+
+raise SystemExit(main())
