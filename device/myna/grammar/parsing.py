@@ -3,11 +3,12 @@
 import re
 from functools import cache
 from itertools import islice
-from typing import Any
-
-import lark
+from typing import TYPE_CHECKING, Any
 
 from myna.errors import DocumentError
+
+if TYPE_CHECKING:
+    import lark
 
 DEEPEST_TREE = 120  # about 40 brackets
 MOST_SYMBOLS = 200_000
@@ -19,11 +20,15 @@ _CLOSERS = {"RPAR": ")", "RSQB": "]", "SEMICOLON": ";", "EQUAL": "="}
 
 
 @cache
-def _parser(syntax: str) -> lark.Lark:
+def _parser(syntax: str) -> "lark.Lark":
+    import lark
+
     return lark.Lark(syntax, parser="lalr", lexer="basic")
 
 
-def _complaint(error: lark.UnexpectedInput) -> str:
+def _complaint(error: "lark.UnexpectedInput") -> str:
+    import lark
+
     if isinstance(error, lark.UnexpectedCharacters):
         return f"a stray or unclosed '{error.char}'"
     assert isinstance(error, lark.UnexpectedToken)
@@ -51,6 +56,8 @@ def narrowed(text: str) -> str:
 
 
 def parse(syntax: str, text: str) -> Any:
+    import lark  # tones, pitch and grammars of plain words start sooner without it
+
     try:
         tree = _parser(syntax).parse(text)
     except lark.UnexpectedInput as error:
