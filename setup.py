@@ -9,6 +9,7 @@ INTERPRETER = ["ai-edge-litert>=2.1", "numpy>=1.26"] if struct.calcsize("P") == 
 
 setup(
     cffi_modules=["csrc/build_ffi.py:ffi"],
+    include_package_data=False,  # pyproject.toml lists the data; the folders that hold it are not packages
     install_requires=[
         "cffi>=1.15",
         "lark>=1.1",

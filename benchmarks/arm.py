@@ -64,7 +64,9 @@ def emulated(grammar: str, *files: str) -> None:
     recognizer, recordings = Recognizer(Grammar(grammar)), list(map(read_audio, files))
     for seconds in PACES.values():
         step = round(seconds * SAMPLE_RATE_HZ)
-        print(json.dumps(count_stages(recognizer, [np.split(each, range(step, len(each), step)) for each in recordings])))
+        print(
+            json.dumps(count_stages(recognizer, [np.split(each, range(step, len(each), step)) for each in recordings]))
+        )
 
 
 def main(data: Path, installations: list[Path], scratch: Path) -> None:
