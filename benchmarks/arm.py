@@ -26,7 +26,7 @@ from myna.native import Int16s
 
 MARK = 0x4D594E41
 RECORDINGS = 6
-PACES = {"files": FILE_CHUNK_SECONDS, "live": BLOCK_SECONDS}
+PACES = {"files": FILE_CHUNK_SECONDS, "live": BLOCK_SECONDS, "160 ms at a time": 0.16}
 STAGES = ("Filterbank", "Network", "Search", "All of recognition")
 
 

@@ -104,7 +104,7 @@ def test_a_pipe_gives_the_samples_of_the_file(order, container):
 def test_a_pipe_is_heard_before_it_ends(order):
     outlet, inlet = os.pipe()
     os.write(inlet, encoded(order)[:20000])
-    assert np.array_equal(next(stream_audio(f"/dev/fd/{outlet}")), order[:640])
+    assert np.array_equal(next(stream_audio(f"/dev/fd/{outlet}")), order[:1280])
     os.close(inlet), os.close(outlet)
 
 

@@ -22,7 +22,7 @@ Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
 Sample = TypeVar("Sample", np.int16, np.float32)
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
-LIVE_CHUNK_SECONDS = 0.04
+LIVE_CHUNK_SECONDS = 0.08  # on ARM the network takes as long for one step as for two
 FILE_CHUNK_SECONDS = 3.2
 MOST_CHUNK_VALUES = 1 << 16
 STANDARD_INPUT = 0
