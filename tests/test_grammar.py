@@ -40,6 +40,8 @@ def sentences(grammar, longest=8):
         ("go (now|)", {"go", "go now"}),
         ("[hello]", {"hello"}),
         ("What\u2019s the Check-in time?", {"what's the check in time"}),
+        ("\uff08go\uff5cstop\uff09 \uff3b\uff12\uff3d\uff01", {"go", "stop", "go two", "stop two"}),
+        ("turn the light[s] on now, please", {"turn the light on now please", "turn the lights on now please"}),
         ("platform 21", {"platform twenty one"}),
     ],
 )
@@ -155,6 +157,8 @@ def test_pronunciations_are_written_looked_up_or_guessed():
         ("intent:\n  a: [go]", "g.yaml:1: .*did you mean 'intents'"),
         ("intents:\n  a:\n    - [please] stop", "g.yaml:3: not valid YAML.*quotes"),
         ("intents:\n  a:\n    - {town}", "g.yaml:3: expected text; put quotes"),
+        ("intents:\n  a: [yes; no]", "g.yaml:2: ';' does not separate"),
+        ("intents:\n  a: [yes\uff0cno]", "g.yaml:2: '\uff0c' does not separate"),
         ("intents:\n  a:\n", "g.yaml:2: .* is empty"),
         ("intents:\n  a: ['{n}']\nslots:\n  n: {range: [9, 1]}", "g.yaml:4: the range from 9 to 1 is empty"),
         ("intents:\n  a: ['{n}']\nslots:\n  n: {range: [1, x]}", "g.yaml:4: a range is two whole numbers"),
@@ -194,6 +198,10 @@ def test_mistakes_are_named_with_their_line(text, message):
 def test_jsgf_mistakes_are_named_with_their_line(rules, message):
     with pytest.raises(GrammarError, match=message):
         jsgf(rules)
+
+
+def test_yaml_as_web_pages_and_chinese_keyboards_give_it():
+    assert sentences(yaml_grammar("intents\uff1a\n\u00a0\u00a0a\uff1a[go,\u3000(a;b)]")) == {"go", "a b", "b a"}
 
 
 def test_files_as_windows_saves_them(tmp_path):

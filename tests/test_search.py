@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from helpers import in_random_chunks
+from myna import GrammarError
 from myna.graph import FINAL, StateGraph, WordGraph, compile_graph
 from myna.hypotheses import read_trace
 from myna.search import Search, SearchConfig
@@ -75,6 +76,29 @@ def test_a_graph_with_a_bad_index_is_refused(table, column, value):
     getattr(graph, table)[-1, column] = value
     with pytest.raises(ValueError, match="invalid"):
         Search(graph, UNITS, EXHAUSTIVE)
+
+
+@pytest.mark.parametrize(("target", "phones"), [(2, (1,)), (-1, (1,)), (1, (4,)), (1, (-1,)), (1, ())])
+def test_a_word_graph_with_a_bad_index_is_refused(target, phones):
+    with pytest.raises(GrammarError):
+        compile_graph(WordGraph([{"a": target}, {}], {1}), {"a": [phones]}, np.zeros((2, 4, 4), np.int16))
+
+
+@pytest.mark.parametrize("states", [2, 3])
+def test_every_word_sequence_is_found_at_its_cost_by_back_offs_and_among_homophones(states):
+    units = np.broadcast_to(np.arange(4, dtype=np.int16)[:, None], (states, 4, 4))
+    arcs = [{"a": 1}, {"b": 2}, {}, {"bee": 2, "be": 2, "c": 2}]
+    words = WordGraph(arcs, {2}, {(1, "b"): 5, (3, "bee"): 1, (3, "be"): 2}, {1: (3, 10)})
+    spellings = {"a": [(1,)], "b": [(2, 1)], "bee": [(2, 1)], "be": [(3,), (2, 1)], "c": [(2, 3)]}
+    graph = compile_graph(words, spellings, units, word_cost_q6=100)
+    search = Search(graph, 4, EXHAUSTIVE)
+    search.push(np.where(np.repeat([0, 1, 2, 1, 0], 3)[:, None] == np.arange(4), 0, -640).astype(np.int16))
+    heard = [read_trace(search.trace(FINAL, rank), graph.words, 0) for rank in range(3)]
+    assert [(each.texts, -64 * each.score) for each in heard] == [
+        (["a", "b"], 205),
+        (["a", "bee"], 211),
+        (["a", "be"], 212),
+    ]
 
 
 def test_words_get_their_true_boundaries_and_contexts_across_words():
