@@ -79,7 +79,7 @@ def main(data: Path, installations: list[Path], scratch: Path) -> None:
     expected = [result.slots for samples in orders for result in recognizer.recognize(samples)]
     print_header("Millions of instructions per s", *STAGES, "Same slots as here")
     for folder in installations:
-        command = [folder / "bin/python", __file__, "--emulated", grammar, *files]
+        command = [str(folder / "bin/python"), __file__, "--emulated", str(grammar), *files]
         environment = os.environ | {"QEMU_PLUGIN": str(plugin), "OPENBLAS_NUM_THREADS": "1"}
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
         marks = [int(line.split()[1]) for line in done.stderr.splitlines() if line.startswith("instructions ")]

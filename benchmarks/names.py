@@ -1,4 +1,4 @@
-"""Compiling and decoding a slot of 10,000 names, beside the coffee grammar: python benchmarks/names.py DATA"""
+"""The CPU cost of a slot of 10,000 names, beside the coffee grammar: python benchmarks/names.py DATA"""
 
 import random
 import sys
@@ -19,7 +19,7 @@ from myna.native import Int16s
 NAMES = 10_000
 GIVEN_NAMES = 2_000
 RECORDINGS = 40
-REPEATS = 3
+REPEATS = 5
 
 
 def invented_names(count: int) -> list[str]:
@@ -61,15 +61,16 @@ def decode(recognizer: Recognizer, recordings: list[Int16s]) -> None:
 def main(data: Path, folder: Path) -> None:
     orders = [read_audio(row["path"]) for row in read_rows(data / "en-coffee/test.tsv")[:RECORDINGS]]
     seconds = sum(map(len, orders)) / SAMPLE_RATE_HZ
-    print_header("Grammar", "Words", "Guessed", "Compile ms", "Decode CPU µs per s", "Peak MB of the command")
+    print_header("Grammar", "Words", "Guessed", "Compile ms", "Decode µs per s", "Launch to result ms", "Peak MB")
     for title, text in grammars((data / "en-coffee/coffee.yaml").read_text(encoding="utf-8")).items():
         (path := folder / "grammar.yaml").write_text(text, encoding="utf-8")
         compile_ms = 1e3 * least_cpu_seconds(partial(Recognizer, path))
         recognizer = Recognizer(path)
         decode_us = 1e6 * least_cpu_seconds(partial(decode, recognizer, orders)) / seconds
-        peak_mb = run(MYNA, "recognize", "--json", "-g", path, *write_wavs(folder, orders[:1])).peak_mb
-        grammar = recognizer.grammar
-        print_row([title, len(grammar.words), len(grammar.guesses), round(compile_ms), round(decode_us), peak_mb])
+        [file] = write_wavs(folder, orders[:1])
+        launches = [run(MYNA, "recognize", "--json", "-g", path, file) for _ in range(REPEATS)]
+        times = map(round, [compile_ms, decode_us, 1e3 * min(each.cpu_seconds for each in launches)])
+        print_row([title, len(recognizer.grammar.words), len(recognizer.grammar.guesses), *times, launches[0].peak_mb])
 
 
 if __name__ == "__main__":

@@ -7,16 +7,20 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 import soxr
+from numpy.typing import NDArray
 
 from measuring import MYNA, print_header, print_row, read_rows, run
 from myna import Recognizer, Understood
 from myna.audio import read_audio
 from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Floats, Int16s
+from myna.native import Int16s
+
+Floats = NDArray[np.floating[Any]]
 
 RECORDINGS = 100
 LONG_HOURS = (0.1, 10)
@@ -67,7 +71,7 @@ def main(data: Path, folder: Path) -> None:
     plain = list(map(meanings, orders))
     print_header("Saved as", f"Of {len(orders)} orders, with the plain file's slots")
     for title, record in RECORDERS.items():
-        heard = [meanings(record(samples / np.float32(32768))) for samples in orders]
+        heard = [meanings(record(samples / 32768)) for samples in orders]
         print_row([title, sum(first == second for first, second in zip(plain, heard, strict=True))])
 
     print_header("Hours", *(f"`{command}`: {figure}" for command in COMMANDS for figure in ("CPU s per hour", "MB")))

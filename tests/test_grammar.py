@@ -35,6 +35,7 @@ def sentences(grammar, longest=8):
         ("(go|stop) [now]", {"go", "stop", "go now", "stop now"}),
         ("(red;big;old)", set(map(" ".join, itertools.permutations(["red", "big", "old"])))),
         ("(red;[very] big)", {"red big", "big red", "red very big", "very big red"}),
+        ("(red" + ";" * 30 + "big)", {"red big", "big red"}),
         ("light[s] o(n|ff)", {"light on", "lights on", "light off", "lights off"}),
         ("[please ]stop[ it]", {"stop", "please stop", "stop it", "please stop it"}),
         ("go (now|)", {"go", "go now"}),

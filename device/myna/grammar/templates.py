@@ -84,7 +84,8 @@ def _spellings(piece: _Piece, line: int) -> list[str]:
 def _group(kind: str, members: list[_Piece], line: int) -> _Piece:
     expressions = [each.expression for each in members]
     if kind == "any_order":
-        return _Piece(AnyOrder(expressions), None)
+        # An empty part says nothing, but would double the orders.
+        return _Piece(AnyOrder([each for each in expressions if not isinstance(each, Sequence) or each.items]), None)
     return _Piece(
         optional(expressions[0]) if kind == "optional" else Choice(expressions),
         lambda: [text for each in members for text in _spellings(each, line)] + [""] * (kind == "optional"),
