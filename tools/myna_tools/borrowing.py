@@ -1,17 +1,29 @@
 """A model for a language with no recordings: another language's network, with each sound mapped to its nearest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from myna.errors import MynaError
-from myna.model import load_model
+from myna.graph import FIRST_HALF, SECOND_HALF, SILENCE
+from myna.model import Model, load_model
+from myna.native import Int16s
 from myna.number_words import NumberWords
 from myna_tools.export import write_model
 from myna_tools.language import Language, describe
 from myna_tools.letter_training import train_letter_to_sound
 from myna_tools.lexicons import read_lexicon_file, rename_phones, syllable_entries
+
+
+def _nearest_units(model: Model, likes: Sequence[str]) -> Int16s:
+    """A sound like P-B starts as the one and ends as the other, which is how English has an unaspirated stop."""
+    starts, ends = ([SILENCE, *(model.phone_numbers[like.split("-")[at]] for like in likes)] for at in (0, -1))
+    units = np.stack([model.units[FIRST_HALF][np.ix_(starts, ends)], model.units[SECOND_HALF][np.ix_(ends, starts)]])
+    units[FIRST_HALF, :, SILENCE] = model.units[FIRST_HALF, ends, SILENCE]  # a closure is not heard after silence
+    units[SECOND_HALF, :, SILENCE] = model.units[SECOND_HALF, starts, SILENCE]
+    return units
 
 
 def borrow(code: str, lexicon_file: Path, folder: Path) -> None:
@@ -31,7 +43,6 @@ def borrow(code: str, lexicon_file: Path, folder: Path) -> None:
     language = replace(language, letter_to_sound=train_letter_to_sound(language))
 
     english = load_model("en")
-    nearest = [0, *(english.phone_numbers[like] for like, *_ in sounds.values())]
-    units, numbers = english.units[np.ix_([0, 1], nearest, nearest)], NumberWords(**language.numbers)
+    units, numbers = _nearest_units(english, [like for like, *_ in sounds.values()]), NumberWords(**language.numbers)
     model = replace(english, folder=folder, language=code, phones=language.phones, units=units, number_words=numbers)
     write_model(model, language)

@@ -6,11 +6,11 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from myna.commands import libraries_silenced
 from myna.errors import AudioError, MynaError
 from myna.events import Rejected, Understood
 from myna.grammar import Grammar
@@ -42,13 +42,14 @@ def free_grammar(utterances: Sequence[Utterance], model: Model) -> Grammar:
 
 def recognise_all(utterances: Sequence[Utterance], grammar: Grammar, threshold: float) -> list[Outcome]:
     """Rows that cannot be scored are named and left out."""
-    recognizer = cache(lambda: Recognizer(grammar, threshold=threshold))
+    with libraries_silenced():
+        recognizer = Recognizer(grammar, threshold=threshold)
 
     def recognise(utterance: Utterance) -> Outcome | str:
         if not utterance.words:
             return f"{utterance.row}: the text has no words"
         try:
-            results = recognizer().recognize(utterance.read())
+            results = recognizer.recognize(utterance.read())
         except AudioError as error:
             return f"{utterance.row}: {utterance.path}: {error}"
         heard = tuple(word for each in results if isinstance(each, Understood) for word in split_words(each.text))

@@ -17,9 +17,9 @@ from myna_tools.alignment import UNKNOWN
 from myna_tools.quantising import quantise_perceptron
 
 REACH_FRAMES = 4  # on each side
-HIDDEN_WIDTH = 512
+HIDDEN_WIDTH = 384
 BATCH_FRAMES = 512
-EPOCHS = 8
+EPOCHS = 3
 STEPS = range(1000, 20_000)
 SCORE_SCALE = 0.7  # overlapping frames overstate their evidence
 
