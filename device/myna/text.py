@@ -5,7 +5,7 @@ In scripts that put no spaces between words, each syllable counts as a word.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
 _SPOKEN_SYMBOLS = "&%@#/"
@@ -20,16 +20,19 @@ _LOOKALIKES = {
     "\u102f\u102d": "\u102d\u102f",  # o, its two signs typed in the other order
     "\u1036\u102f": "\u102f\u1036",  # oun, likewise
 }
-_LOOKALIKE = re.compile("|".join(_LOOKALIKES))
-_ZERO_FOR_WA = re.compile("(?<![\u1040-\u1049])\u1040(?=[\u102b-\u103e]|[\u1000-\u1021]\u1037?\u103a)")
+# These patterns are compiled on first use: it takes milliseconds, and ASCII text needs none of them.
+_LOOKALIKE = "|".join(_LOOKALIKES)
+_ZERO_FOR_WA = "(?<![\u1040-\u1049])\u1040(?=[\u102b-\u103e]|[\u1000-\u1021]\u1037?\u103a)"
 _HAN = "\u3007\u3400-\u9fff"
 # A Burmese syllable starts at any letter that neither closes the one before nor is stacked with it.
-_SYLLABLE_EDGE = re.compile(
-    f"(?=[{_HAN}])|(?<=[{_HAN}])|(?<!\u1039)(?=[\u1000-\u102a](?!\u1037?\u103a|\u1039))|(?<=[\u1000-\u103f])(?=[0-9a-z])"
-)
+_SYLLABLE_EDGE = f"(?=[{_HAN}])|(?<=[{_HAN}])|(?<!\u1039)(?=[\u1000-\u102a](?!\u1037?\u103a|\u1039))|(?<=[\u1000-\u103f])(?=[0-9a-z])"
 _UNSPACED = f"[{_HAN}\u1000-\u103f]"
-_NEEDLESS_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED})")
+_NEEDLESS_SPACE = f"(?<={_UNSPACED}) (?={_UNSPACED})"
 _BURMESE_SYMBOL_WORDS = "\u104c\u104d\u104e\u104f"
+
+
+def _replace(pattern: str, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
+    return text if text.isascii() else re.sub(pattern, replacement, text)
 
 
 def split_words(text: str) -> list[str]:
@@ -37,7 +40,7 @@ def split_words(text: str) -> list[str]:
     if text.isascii() and text.isalpha():
         return [text.lower()]
     text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
-    text = _ZERO_FOR_WA.sub("\u101d", _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], text))
+    text = _replace(_ZERO_FOR_WA, "\u101d", _replace(_LOOKALIKE, lambda found: _LOOKALIKES[found[0]], text))
     kept = []
     for at, character in enumerate(text):
         category = unicodedata.category(character)
@@ -51,8 +54,8 @@ def split_words(text: str) -> list[str]:
         elif category != "Cf":  # soft hyphens and joiners do not end a word
             kept.append(" ")
     joined = unicodedata.normalize("NFC", "".join(kept))
-    return [word for chunk in _SYLLABLE_EDGE.sub(" ", joined).split() if (word := chunk.strip("'"))]
+    return [word for chunk in _replace(_SYLLABLE_EDGE, " ", joined).split() if (word := chunk.strip("'"))]
 
 
 def join_words(words: Iterable[str]) -> str:
-    return _NEEDLESS_SPACE.sub("", " ".join(words))
+    return _replace(_NEEDLESS_SPACE, "", " ".join(words))

@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from myna.errors import MynaError
+from myna.text import join_words
 from myna_tools.corpus import Utterance
 from myna_tools.workspace import parallel_map
 
@@ -55,7 +56,7 @@ def synthesise(sentences: Sequence[Sequence[str]], voices: Sequence[str], folder
 
     def say(number: int) -> Utterance:
         random, voice, path = np.random.default_rng(number), voices[number % len(voices)], folder / f"{number}.wav"
-        text = " ".join(sentences[number]) + random.choice([".", ".", "?", "!"])
+        text = join_words(sentences[number]) + random.choice([".", ".", "?", "!"])
         _speak(text, voice, round(random.uniform(0.85, 1.3), 2), path)
         return Utterance(str(path), tuple(sentences[number]), Path(voice).stem)
 
