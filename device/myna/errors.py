@@ -1,7 +1,9 @@
 """The errors that a user can put right. Their messages are written for a person."""
 
-import difflib
 from collections.abc import Iterable
+from itertools import islice
+
+MOST_COMPARED_NAMES, MOST_COMPARED_LETTERS = 1000, 60
 
 
 class MynaError(Exception):
@@ -37,6 +39,8 @@ class DocumentError(MynaError):
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about a name that may be misspelt."""
-    by_lower_case = {each.lower(): each for each in known}
-    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    import difflib
+
+    by_lower_case = {each[:MOST_COMPARED_LETTERS].lower(): each for each in islice(known, MOST_COMPARED_NAMES)}
+    close = difflib.get_close_matches(name[:MOST_COMPARED_LETTERS].lower(), by_lower_case, n=1)
     return f"; did you mean '{by_lower_case[close[0]]}'?" if close else ""
