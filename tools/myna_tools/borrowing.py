@@ -16,6 +16,8 @@ from myna_tools.language import Language, describe
 from myna_tools.letter_training import train_letter_to_sound
 from myna_tools.lexicons import read_lexicon_file, rename_phones, syllable_entries
 
+RESPELT_WORDS = 300
+
 
 def _nearest_units(model: Model, likes: Sequence[str]) -> Int16s:
     """A sound like P-B starts as the one and ends as the other, which is how English has an unaspirated stop."""
@@ -40,7 +42,12 @@ def borrow(code: str, lexicon_file: Path, folder: Path) -> None:
     silent = described.get("silent_at_start")
     lexicon = {word: [each[each[0] == silent :] or each for each in ways] for word, ways in lexicon.items() if ways}
     language = Language(code, ["SIL", *sounds], lexicon, described["credit"], described["numbers"])
-    language = replace(language, letter_to_sound=train_letter_to_sound(language))
+    respelt = {
+        word.replace(usual, letter): lexicon[word]
+        for letter, usual in described.get("said_like", {}).items()
+        for word in [each for each in lexicon if usual in each][:RESPELT_WORDS]
+    }
+    language = replace(language, letter_to_sound=train_letter_to_sound(replace(language, lexicon=respelt | lexicon)))
 
     english = load_model("en")
     units, numbers = _nearest_units(english, [like for like, *_ in sounds.values()]), NumberWords(**language.numbers)

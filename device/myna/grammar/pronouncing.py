@@ -46,7 +46,8 @@ def pronounce(
     guessed = model.guess(unlisted) if unlisted else {}
 
     guesses, faults = [], []
-    for word, bare in sorted([*plain.items()][::-1], key=lambda pair: word_lines[pair[0]]):  # met from last to first
+    in_order = reversed(plain.items())  # a sentence's words are met from last to first
+    for word, bare in sorted(in_order, key=lambda pair: word_lines[pair[0]]):
         if bare in listed:
             phones[word] = listed[bare]
         elif guessed.get(bare):

@@ -50,6 +50,8 @@ sounds:
 credit: |
   The pronunciations come from Wiktionary's contributors, through WikiPron (Lee et al. 2020), under CC BY-SA 4.0.
   Their symbols were renamed, and some were merged.
+# The lexicon lacks the signs for English vowels, so the guesser learns them from respelt words.
+said_like: {ॉ: ौ, ऑ: औ, ॅ: ै, ऍ: ऐ, ळ: ल}
 stops: [k kh, g gh, c ch, j jh, T Th, D Dh, t th, d dh, p, b bh]
 numbers:
   small:
