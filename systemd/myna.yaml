@@ -29,6 +29,14 @@ grammars:
 # wake_pronunciations: {myna: M AY N AH}
 # wake_threshold: 0.9
 
+# Lets whoever can open the kiosk page rewrite the grammars. Turn it off again before the public arrives.
+# grammar_editing: false
+
+# The folder for learners' progress and the teacher's lessons; a change needs a restart. The teacher's view stays shut
+# until it has a PIN of 6 to 12 digits (docs/classroom.md).
+# classroom: /var/lib/myna/classroom
+# teacher_pin: DIGITS
+
 # The API. Any address but loopback needs a token, and under systemd an IPAddressAllow line (docs/service.md).
 # host: 127.0.0.1
 # port: 8573

@@ -55,6 +55,15 @@ def _add_tone(parser: argparse.ArgumentParser) -> None:
     _add_shared(parser)
 
 
+def _add_practice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lesson", nargs="?", metavar="LESSON", help="a name, or a YAML or CSV file; none lists them")
+    parser.add_argument("--learner", metavar="NAME", help="keep this learner's progress; without it nothing is kept")
+    parser.add_argument("--mic", metavar="DEVICE", default="", help="a name or number (default: the system's)")
+    parser.add_argument("--check", action="store_true", help="only show how the lesson is read, or its mistakes")
+    parser.add_argument("--classroom", metavar="FOLDER", help="where progress and the teacher's lessons are kept")
+    _add_shared(parser)
+
+
 def _add_pitch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="audio file, or - for standard input")
     parser.add_argument("--method", choices=["sift", "rapt"], default="sift")
@@ -80,6 +89,7 @@ COMMANDS = {
     "serve": ("listen without end, and serve the local API", _add_serve),
     "doctor": ("check the microphone, the models and the speed of this board", _add_doctor),
     "tone": ("hear and grade Mandarin tones", _add_tone),
+    "practice": ("drill a Mandarin lesson in the terminal", _add_practice),
     "pitch": ("track the pitch of speech", _add_pitch),
     "recognize": ("give the intent and slots of speech", _add_recognize),
     "grammar": ("check or try a grammar without speaking", _add_grammar),

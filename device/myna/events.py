@@ -147,13 +147,71 @@ class Listening:
 @dataclass(frozen=True)
 class Cancelled:
     status: ClassVar[str] = "cancelled"
-    reason: str  # muted, microphone, mode, stopping or error
+    reason: str  # muted, microphone, mode, drill, stopping or error
+
+
+@dataclass(frozen=True)
+class LivePitch:
+    """The attempt so far, from its first voiced frame to its latest. Later audio may change it."""
+
+    status: ClassVar[str] = "pitch"
+    hz: list[int]  # 10 ms apart; 0 when unvoiced
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the kiosk's own program has to tell the person in front of it."""
+
+    status: ClassVar[str] = "reply"
+    text: str
+
+
+@dataclass(frozen=True)
+class CardSyllable:
+    character: str
+    pinyin: str  # with the mark of its written tone
+    written: int
+    expected: list[int]
+    target: list[float]  # semitones from the middle of the voice, at even steps
+
+
+@dataclass(frozen=True)
+class Card:
+    """One item of a lesson, as a learner is shown it."""
+
+    characters: str
+    pinyin: str
+    meaning: str
+    syllables: list[CardSyllable]
+
+
+@dataclass(frozen=True)
+class DrillState:
+    status: ClassVar[str] = "drill"
+    id: str
+    learner: str | None
+    lesson: str
+    card: Card | None  # None once the lesson is finished
+    done: int
+    total: int
+    right_first_time: int
+    attempts: int  # at this card, this time round
+    correct: bool | None  # of the latest of them; None if there is none or it was unclear
+    syllables: list[GradedSyllable]  # likewise
+    middle_hz: float | None  # of the learner's voice
+    warning: str | None  # why progress is not being saved
+
+
+@dataclass(frozen=True)
+class DrillEnded:
+    status: ClassVar[str] = "drill_ended"
+    id: str
 
 
 Result = Understood | Rejected
 ToneResult = Tones | NotThePrompt | NoTones
-DaemonEvent = Ready | State | MicrophoneState | Level | Listening | Cancelled
-Event = Result | NoSpeech | Unreadable | Partial | ToneResult | DaemonEvent
+DaemonEvent = Ready | State | MicrophoneState | Level | Listening | Cancelled | LivePitch | Reply
+Event = Result | NoSpeech | Unreadable | Partial | ToneResult | DaemonEvent | DrillState | DrillEnded
 
 
 def to_json(event: Event, file: str | None = None, **tags: int | None) -> str:

@@ -44,7 +44,7 @@ def _describe_syllable(syllable: GradedSyllable) -> str:
     return f"{line}. {syllable.hint}" if syllable.hint else line
 
 
-def _describe(event: ToneResult | Unreadable) -> str:
+def describe(event: ToneResult | Unreadable) -> str:
     match event:
         case Tones():
             heard = " ".join(f"{each.pinyin}{each.tone}" for each in event.syllables)
@@ -67,7 +67,7 @@ def run(arguments: Namespace) -> int:
     failures = []
 
     def show(event: ToneResult | Unreadable, file: str | None) -> None:
-        print(to_json(event, file) if arguments.json else f"{file or 'microphone'}: {_describe(event)}")
+        print(to_json(event, file) if arguments.json else f"{file or 'microphone'}: {describe(event)}")
         if isinstance(event, Unreadable):
             failures.append(file)
 

@@ -1,8 +1,6 @@
 """The daemon's HTTP API. docs/api.md describes each call."""
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -10,22 +8,22 @@ from urllib.parse import unquote
 
 from microdot import Microdot, Request, Response
 
-from myna.errors import MynaError
-from myna.events import Event, to_json
+from myna.events import Reply, to_json
 from myna.service.bodies import MOST_AUDIO_BYTES, read_body, read_fields, read_slot_values
 from myna.service.broadcast import Subscription
+from myna.service.classroom_calls import add_drill_calls, add_teacher_calls
 from myna.service.connections import Connection
 from myna.service.control import Control, RefusedError
+from myna.service.grammar_calls import add_grammar_calls
 from myna.service.guards import RateLimit, check_origin, check_token
 from myna.service.metrics import render_metrics
+from myna.service.pages import add_pages, is_page
+from myna.service.replies import answering, error_reply, events_reply
 
 MOST_HEADER_BYTES = 16_384
 HEADER_SECONDS = 10
 MOST_EVENT_CLIENTS = 16
 HEARTBEAT_SECONDS = 15
-JSON = {"Content-Type": "application/json"}
-
-Handler = Callable[..., Awaitable[Any]]
 
 
 class EventStream:
@@ -60,34 +58,15 @@ class EventStream:
         return "".join(f"data: {line}\n\n" for line in lines)
 
 
-def _events(events: Iterable[Event]) -> Response:
-    return Response(f"[{', '.join(map(to_json, events))}]", headers=JSON)
-
-
-def _error(message: str, status: int) -> Response:
-    return Response(json.dumps({"status": "error", "message": message}), status, JSON)
-
-
-def _answering(handler: Handler) -> Handler:
-    """Turns a caller's mistake into its reply. Microdot's own way would log a traceback for each."""
-
-    async def answer(*arguments: Any, **path_parts: Any) -> Any:
-        try:
-            return await handler(*arguments, **path_parts)
-        except MynaError as error:
-            return _error(str(error), error.http_status if isinstance(error, RefusedError) else 400)
-
-    return answer
-
-
 def _add_guards(app: Microdot, control: Control) -> None:
     rate = RateLimit()
 
     @app.before_request
-    @_answering
+    @answering
     async def guard(request: Request) -> None:
         check_origin(control.config, request.headers)
-        check_token(control.config, request.headers, request.args.get("token", ""))
+        if not is_page(request.path):  # a page holds no secret, and a browser cannot send a token for its parts
+            check_token(control.config, request.headers, request.args.get("token", ""))
         if request.path != "/health":
             rate.spend()
 
@@ -97,8 +76,8 @@ def _add_guards(app: Microdot, control: Control) -> None:
         response.headers.update({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
         if request and request.headers.get("Origin", "").lower() in control.config.allowed_origins:
             response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
-            response.headers["Access-Control-Allow-Methods"] = "GET, POST, PUT"
-            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type"
+            response.headers["Access-Control-Allow-Methods"] = "GET, POST, PUT, DELETE"
+            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, Teacher-Pin"
 
     for status, message in {
         400: "not an HTTP request",
@@ -107,14 +86,14 @@ def _add_guards(app: Microdot, control: Control) -> None:
     }.items():
 
         async def explain(_: Request, status: int = status, message: str = message) -> Response:
-            return _error(message, status)
+            return error_reply(message, status)
 
         app.errorhandler(status)(explain)
 
 
 def _add_readings(app: Microdot, control: Control) -> None:
     @app.get("/events")
-    @_answering
+    @answering
     async def events(request: Request) -> Response:
         if len(control.broadcast.subscriptions) >= MOST_EVENT_CLIENTS:
             raise RefusedError(f"the event stream already has {MOST_EVENT_CLIENTS} clients", 503)
@@ -134,58 +113,67 @@ def _add_readings(app: Microdot, control: Control) -> None:
 
 def _add_calls(app: Microdot, control: Control) -> None:
     @app.post("/listen")
-    @_answering
+    @answering
     async def listen(request: Request) -> dict[str, Any]:
         return {"listen": control.listen(*await read_fields(request, seconds="seconds"))}
 
     @app.post("/stop")
-    @_answering
+    @answering
     async def stop(_: Request) -> dict[str, Any]:
         control.stop_listening()
         return asdict(control.state)
 
     @app.put("/mute")
-    @_answering
+    @answering
     async def mute(request: Request) -> dict[str, Any]:
         return asdict(control.mute(*await read_fields(request, "muted", muted="flag", seconds="seconds")))
 
     @app.put("/mode")
-    @_answering
+    @answering
     async def mode(request: Request) -> dict[str, Any]:
-        return asdict(await control.set_mode(*await read_fields(request, "mode", mode="text")))
+        await control.set_mode(*await read_fields(request, "mode", mode="text"))
+        if control.engine.exercise:
+            control.classroom.end_drill()
+        return asdict(control.state)
+
+    @app.post("/reply")
+    @answering
+    async def reply(request: Request) -> dict[str, Any]:
+        control.broadcast.publish(Reply(*await read_fields(request, "text", text="text")))
+        return {}
 
     @app.put("/grammar")
-    @_answering
+    @answering
     async def grammar(request: Request) -> dict[str, Any]:
         return asdict(control.choose_grammar(*await read_fields(request, "name", name="text")))
 
     @app.put("/grammars/<name>/slots/<slot>")
-    @_answering
+    @answering
     async def slot_values(request: Request, name: str, slot: str) -> dict[str, Any]:
         with control.job_slot():
             query = await control.replace_values(unquote(name), {unquote(slot): await read_slot_values(request)})
         return {"guesses": {each.word: each.phones for each in query.grammar.guesses}}
 
     @app.put("/prompt")
-    @_answering
+    @answering
     async def prompt(request: Request) -> dict[str, Any]:
         with control.job_slot():
             return asdict(await control.set_prompt(*await read_fields(request, say="text", speaker="text")))
 
     @app.post("/recognize")
-    @_answering
+    @answering
     async def recognize(request: Request) -> Response:
         with control.job_slot():
-            return _events(
+            return events_reply(
                 await control.recognize(await read_body(request, MOST_AUDIO_BYTES), request.args.get("grammar"))
             )
 
     @app.post("/tone")
-    @_answering
+    @answering
     async def tone(request: Request) -> Response:
         with control.job_slot():
             audio = await read_body(request, MOST_AUDIO_BYTES)
-            return _events([await control.grade(audio, request.args.get("say"), request.args.get("speaker"))])
+            return events_reply([await control.grade(audio, request.args.get("say"), request.args.get("speaker"))])
 
 
 class Api:
@@ -197,8 +185,9 @@ class Api:
             MOST_HEADER_BYTES,
         )
         self._app = Microdot()
-        for add in (_add_guards, _add_readings, _add_calls):
+        for add in (_add_guards, _add_readings, _add_calls, add_grammar_calls, add_drill_calls, add_teacher_calls):
             add(self._app, control)
+        add_pages(self._app)
 
     async def handle(self, connection: Connection) -> None:
         connection.allow(MOST_HEADER_BYTES, HEADER_SECONDS)

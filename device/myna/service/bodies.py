@@ -33,6 +33,15 @@ async def read_body(request: Request, most_bytes: int) -> bytes:
         raise RefusedError("the body did not arrive whole", 408) from error
 
 
+async def read_document(request: Request, most_bytes: int) -> str:
+    try:
+        return (await read_body(request, most_bytes)).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise MynaError(
+            "this is not UTF-8 text; save the file as UTF-8, or from a spreadsheet as 'CSV UTF-8'"
+        ) from error
+
+
 async def read_json(request: Request) -> Any:
     try:
         return json.loads(await read_body(request, MOST_JSON_BYTES) or "{}")

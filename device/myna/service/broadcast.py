@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from myna.events import Event, Level, to_json
+from myna.events import Event, Level, LivePitch, to_json
 
 BACKLOG_EVENTS = 500
 
@@ -23,11 +23,11 @@ class Broadcast:
         self.subscriptions: set[Subscription] = set()
         self.counts: Counter[str] = Counter()
         self.slow_clients = 0
-        self.echo: Callable[[str], None] | None = None  # gets all but the levels
+        self.echo: Callable[[str], None] | None = None  # gets all but the levels and the live pitch
 
     def publish(self, event: Event, listen: int | None = None) -> None:
         self.counts[event.status] += 1
-        echo = None if isinstance(event, Level) else self.echo
+        echo = None if isinstance(event, Level | LivePitch) else self.echo
         if not (echo or self.subscriptions):
             return
         line = to_json(event, sequence=self.counts.total(), listen=listen)

@@ -32,6 +32,9 @@ class Config:
     wake_pronunciations: dict[str, str] = field(default_factory=dict)
     wake_threshold: float = DEFAULT_WAKE_THRESHOLD
     tone_model: str | Path = "cmn"
+    grammar_editing: bool = False
+    classroom: Path | None = None
+    teacher_pin: str = field(default="", repr=False)
     host: str = "127.0.0.1"
     port: int = 8573
     token: str = field(default="", repr=False)
@@ -83,6 +86,7 @@ def _address(value: object) -> str:
 def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
     """Paths are relative to `folder`."""
     name = _matching(r"[\w-]{1,64}", "named with letters, digits, - and _")
+    flag = _matching("(?i)true|yes|on|false|no|off", "true or false")
     origin = _matching(r"https?://[^/\s*]+", "like http://localhost:3000, with no path")
 
     def model(value: object) -> str | Path:
@@ -104,6 +108,9 @@ def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
         "wake_pronunciations": _pairs,
         "wake_threshold": _number(float, 0, 1),
         "tone_model": model,
+        "grammar_editing": lambda value: flag(value).lower() in ("true", "yes", "on"),
+        "classroom": lambda value: folder / _text(value),
+        "teacher_pin": _matching("[0-9]{6,12}", "6 to 12 digits"),
         "host": _address,
         "port": _number(int, 0, 65535),
         "token": _matching(rf"[\w.~+/=-]{{{SHORTEST_TOKEN},200}}", f"at least {SHORTEST_TOKEN} letters and digits"),

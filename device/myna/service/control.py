@@ -5,13 +5,15 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from myna.audio import read_at_most
 from myna.errors import MynaError, suggestion
 from myna.events import NoSpeech, Result, State, ToneResult
 from myna.native import Int16s
 from myna.recognizer import Recognizer
+from myna.saving import save_text
 from myna.service.broadcast import Broadcast
 from myna.service.config import MODES, Config
 from myna.service.engine import Engine
@@ -19,11 +21,14 @@ from myna.service.supervisor import MicrophoneSupervisor
 from myna.service.tasks import Practice, Query, Repertoire, SlotLists
 from myna.tones.grader import ToneGrader
 
+if TYPE_CHECKING:
+    from myna.service.classroom import Classroom
+
 log = logging.getLogger(__name__)
 
 MOST_WAITING_JOBS = 4
 LONGEST_POSTED_SECONDS = 60
-NEEDS_RESTART = ("host", "port", "wyoming_host", "wyoming_port")
+NEEDS_RESTART = ("host", "port", "wyoming_host", "wyoming_port", "classroom")
 
 Outcome = TypeVar("Outcome")
 
@@ -53,11 +58,19 @@ class Control:
     def config(self) -> Config:
         return self.engine.repertoire.config
 
+    @cached_property
+    def classroom(self) -> "Classroom":
+        """A kiosk never loads it."""
+        from myna.service.classroom import Classroom
+
+        return Classroom(self)
+
     @property
     def state(self) -> State:
         engine, practice = self.engine, self.engine.repertoire.practice
         grammars = list(engine.repertoire.queries)
-        return State(engine.mode, engine.muted, engine.grammar_name, grammars, practice.say if practice else None)
+        mode = "tones" if engine.exercise else engine.mode
+        return State(mode, engine.muted, engine.grammar_name, grammars, practice.say if practice else None)
 
     @contextmanager
     def job_slot(self) -> Iterator[None]:
@@ -70,7 +83,7 @@ class Control:
         finally:
             self._jobs -= 1
 
-    async def _off_thread(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    async def off_thread(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
 
     def _changed(self) -> State:
@@ -89,7 +102,7 @@ class Control:
 
     def listen(self, seconds: float | None) -> int:
         self.microphone.catch_up()
-        if self.engine.mode != "tones":
+        if self.state.mode != "tones":
             self.query(None)
         if self.engine.muted or self.microphone.state.state != "open":
             raise RefusedError("the daemon is muted" if self.engine.muted else "there is no microphone")
@@ -118,15 +131,41 @@ class Control:
 
     async def replace_values(self, name: str, slots: SlotLists) -> Query:
         async with self._changing:
-            self.engine.repertoire.queries[name] = query = await self._off_thread(self.query(name).with_values, slots)
+            self.engine.repertoire.queries[name] = query = await self.off_thread(self.query(name).with_values, slots)
         self._changed()
         return query
+
+    async def edit_grammar(self, name: str, text: str, save: bool) -> Query:
+        """Unless it is saved, the edit lasts until the next reload."""
+
+        def job(old: Query) -> Query:
+            query = Query.keeping(old.slots, name, old.path, text, old.model if self.config.model else None)
+            try:
+                if save:
+                    save_text(old.path, text)
+            except OSError as error:
+                raise RefusedError(f"cannot save {old.path}: {error.strerror}") from error
+            return query
+
+        async with self._changing:
+            self.engine.repertoire.queries[name] = query = await self.off_thread(job, self.query(name))
+        self._changed()
+        return query
+
+    def set_exercise(self, exercise: Practice | None) -> None:
+        self.engine.set_exercise(exercise)
+        self._changed()
+
+    async def listening_grader(self) -> ToneGrader:
+        while not (practice := self.engine.repertoire.practice):
+            await self.set_prompt(None, None)
+        return practice.grader
 
     async def set_prompt(self, say: str | None, speaker: str | None) -> State:
         async with self._changing:
             practice = self.engine.repertoire.practice
-            grader = practice.grader if practice else await self._off_thread(ToneGrader, self.config.tone_model)
-            self.engine.repertoire.practice = await self._off_thread(Practice.build, grader, say, speaker)
+            grader = practice.grader if practice else await self.off_thread(ToneGrader, self.config.tone_model)
+            self.engine.repertoire.practice = await self.off_thread(Practice.build, grader, say, speaker)
         return self._changed()
 
     async def set_mode(self, mode: str) -> State:
@@ -134,8 +173,8 @@ class Control:
             raise MynaError(f"the mode must be one of {', '.join(MODES)}")
         if mode == "wake" and not self.engine.repertoire.wake:
             raise RefusedError("no wake_phrase is configured")
-        if mode == "tones" and not self.engine.repertoire.practice:
-            await self.set_prompt(None, None)
+        if mode == "tones":
+            await self.listening_grader()
         if mode != self.engine.mode:
             self.microphone.catch_up()
             self.engine.mode = mode
@@ -151,20 +190,20 @@ class Control:
                 self._recognizer = Recognizer(grammar, threshold=threshold)
             return self._recognizer.recognize(samples)
 
-        return await self._off_thread(job)
+        return await self.off_thread(job)
 
     async def grade(self, audio: bytes, say: str | None, speaker: str | None) -> ToneResult:
         def job() -> ToneResult:
             grader = self._grader = self._grader or ToneGrader(self.config.tone_model)
             return grader.grade(audio, say, speaker)
 
-        return await self._off_thread(job)
+        return await self.off_thread(job)
 
     async def reload(self, read_config: Callable[[], Config]) -> None:
         """Changes everything or, after any mistake, nothing."""
         async with self._changing:
             old, engine = self.config, self.engine
-            built = await self._off_thread(lambda: Repertoire.build(read_config(), engine.repertoire))
+            built = await self.off_thread(lambda: Repertoire.build(read_config(), engine.repertoire))
             if moved := [key for key in NEEDS_RESTART if getattr(old, key) != getattr(built.config, key)]:
                 raise MynaError(f"a change of {' and '.join(moved)} needs a restart")
             engine.repertoire, self._grader = built, None

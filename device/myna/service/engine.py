@@ -7,13 +7,16 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from myna.audio_faults import level_dbfs
 from myna.errors import MynaError
-from myna.events import Cancelled, Event, Level, Listening, NoSpeech, Partial
+from myna.events import Cancelled, Event, Level, Listening, LivePitch, NoSpeech, Partial
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.hypotheses import Heard
 from myna.judgement import judge
 from myna.native import Int16s
+from myna.pitch_tracking import pitch
 from myna.recent_audio import RecentAudio
 from myna.service.quiet import QuietRoom
 from myna.service.tasks import Practice, Query, Repertoire
@@ -25,6 +28,8 @@ log = logging.getLogger(__name__)
 # A new task hears this much again: the network's delay, and a word begun as the button was pressed.
 REPLAY_SAMPLES = SAMPLE_RATE_HZ // 2
 REPORT_SAMPLES = SAMPLE_RATE_HZ // 10  # between levels, and between partial results
+LONGEST_LIVE_PITCH_SAMPLES = 8 * SAMPLE_RATE_HZ
+FEWEST_LIVE_PITCH_FRAMES = 5
 
 Task = Query | Practice | WakePhrase
 
@@ -33,6 +38,7 @@ Task = Query | Practice | WakePhrase
 class _Listen:
     number: int
     deadline: int | None  # the sample by which speech must start
+    opened: int  # the sample
     partial: str = ""
 
 
@@ -42,6 +48,7 @@ class Engine:
         self.mode = repertoire.config.mode
         self.grammar_name = next(iter(repertoire.queries), None)
         self.muted = False
+        self.exercise: Practice | None = None  # a drill's item, which is listened for whatever the mode
         self.dozing = False  # the room is quiet, and the network is not being run
         self._room = QuietRoom()
         self._publish = publish
@@ -67,7 +74,11 @@ class Engine:
         return self._stream is not None and self._stream.listener.in_utterance
 
     def _wanted_task(self) -> Task | None:
-        if self.muted or (self.mode == "push" and not self._listen):
+        if self.muted:
+            return None
+        if self.exercise:
+            return self.exercise
+        if self.mode == "push" and not self._listen:
             return None
         if self.mode == "tones":
             return self.repertoire.practice
@@ -98,7 +109,7 @@ class Engine:
     def _open(self, trigger: str, patience_seconds: float | None) -> int:
         self._listens += 1
         deadline = None if patience_seconds is None else self._recent.end + round(patience_seconds * SAMPLE_RATE_HZ)
-        self._listen = _Listen(self._listens, deadline)
+        self._listen = _Listen(self._listens, deadline, self._recent.end)
         self._publish(Listening(trigger), self._listens)
         return self._listens
 
@@ -122,7 +133,7 @@ class Engine:
             self._close(judge(heard, stream, task.grammar, config.threshold, offset_seconds=offset_seconds))
         elif task:
             try:
-                self._close(task.grader.grade(self._recent.around(start, end), task.say, task.speaker))
+                self._close(task.grade(self._recent.around(start, end)))
             except MynaError as error:
                 log.error("%s", error)
                 self._close(Cancelled("error"))
@@ -136,9 +147,19 @@ class Engine:
                     self._start(task, self._origin + stream.speech_samples(heard)[1] - REPLAY_SAMPLES)
                     return
 
+    def _report_pitch(self) -> None:
+        """Tracks the attempt from its start each time, since a streaming tracker would lag by a whole syllable."""
+        end = self._recent.end
+        start = max((self._listen.opened if self._listen else end) - REPLAY_SAMPLES, end - LONGEST_LIVE_PITCH_SAMPLES)
+        hz = np.trim_zeros(pitch(self._recent.between(start, end)).hz)
+        if np.count_nonzero(hz) >= FEWEST_LIVE_PITCH_FRAMES:
+            self._publish(LivePitch(hz.round().astype(int).tolist()), self._listen.number if self._listen else None)
+
     def _report(self, samples: Int16s) -> None:
         self._reported = self._recent.end
         self._publish(Level(level_dbfs(samples)), None)
+        if self._task and self._task is self.exercise and not self.dozing:
+            self._report_pitch()
         if self._listen and self._stream and isinstance(self._task, Query):
             hypothesis = self._stream.listener.partial()
             if hypothesis and (text := " ".join(hypothesis.texts)) not in ("", self._listen.partial):
@@ -178,10 +199,18 @@ class Engine:
             for heard in stream.finish():
                 self._conclude(heard, stream)
         self._close(NoSpeech())
-        self.interrupt("")
+        self._start_afresh()
+
+    def set_exercise(self, exercise: Practice | None) -> None:
+        """At once: an attempt in hand was at another item."""
+        self.exercise = exercise
+        self.interrupt("drill")
 
     def interrupt(self, reason: str) -> None:
         """Cancels the open listen, and forgets the audio so far."""
         self._close(Cancelled(reason))
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._recent.forget(self._recent.end)
         self._start(self._wanted_task(), self._recent.end)

@@ -2,9 +2,10 @@
 
 import hmac
 import ipaddress
-import time
+import math
 from collections.abc import Mapping
 from contextlib import suppress
+from time import monotonic
 from urllib.parse import urlsplit
 
 from myna.service.config import Config
@@ -12,6 +13,9 @@ from myna.service.control import RefusedError
 
 CALLS_A_SECOND = 50
 BURST_CALLS = 200
+FREE_PIN_GUESSES = 5
+FIRST_LOCK_SECONDS = 30
+LONGEST_LOCK_SECONDS = 900
 
 
 def _is_loopback(host_header: str) -> bool:
@@ -39,12 +43,34 @@ def check_token(config: Config, headers: Mapping[str, str], in_query: str) -> No
         raise RefusedError("give the token, as in: Authorization: Bearer TOKEN", 401)
 
 
+class PinGuard:
+    """Wrong guesses are counted for all callers together, since on loopback they all have one address."""
+
+    def __init__(self) -> None:
+        self._wrong_guesses, self._lock_seconds, self._locked_until = 0, FIRST_LOCK_SECONDS, 0.0
+
+    def check(self, pin: str, given: str) -> None:
+        if not pin:
+            raise RefusedError("the teacher's view is off until the configuration has a teacher_pin", 403)
+        if (seconds_left := self._locked_until - monotonic()) > 0:
+            raise RefusedError(f"too many wrong PINs; try again in {math.ceil(seconds_left)} s", 429)
+        if not given:
+            raise RefusedError("give the PIN, as in: Teacher-Pin: PIN", 401)
+        if not hmac.compare_digest(given.encode(errors="replace"), pin.encode()):
+            self._wrong_guesses += 1
+            if self._wrong_guesses >= FREE_PIN_GUESSES:
+                self._locked_until = monotonic() + self._lock_seconds
+                self._lock_seconds = min(2 * self._lock_seconds, LONGEST_LOCK_SECONDS)
+            raise RefusedError("that PIN is wrong", 401)
+        self._wrong_guesses, self._lock_seconds = 0, FIRST_LOCK_SECONDS
+
+
 class RateLimit:
     def __init__(self) -> None:
-        self._calls_left, self._time = float(BURST_CALLS), time.monotonic()
+        self._calls_left, self._time = float(BURST_CALLS), monotonic()
 
     def spend(self) -> None:
-        now = time.monotonic()
+        now = monotonic()
         self._calls_left, self._time = min(BURST_CALLS, self._calls_left + (now - self._time) * CALLS_A_SECOND), now
         if self._calls_left < 1:
             raise RefusedError(f"more than {CALLS_A_SECOND} calls a second", 429)

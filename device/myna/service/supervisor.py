@@ -75,7 +75,7 @@ class MicrophoneSupervisor:
                         await _readable(capture)
                     elif capture.has_backlog:
                         await asyncio.sleep(0)
-                    elif self._engine.listening:
+                    elif self._engine.listening or self._engine.exercise:
                         await _readable(capture)
                     else:
                         await asyncio.sleep(DOZING_SECONDS if self._engine.dozing else IDLE_SECONDS)

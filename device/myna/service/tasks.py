@@ -1,18 +1,26 @@
 """What the daemon can listen for. Building one is slow and may fail, so it happens away from the audio."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from myna.documents import read_text
 from myna.errors import DocumentError, GrammarError
+from myna.events import ToneResult
 from myna.grammar import Grammar
 from myna.grammar.expressions import SlotValue
 from myna.listener import Listener
 from myna.model import Model, blaming, load_model
+from myna.native import Int16s
 from myna.service.config import Config
 from myna.tones.grader import ToneGrader
 from myna.wake import WakePhrase
+
+if TYPE_CHECKING:
+    from myna.classroom.drill import Drill
 
 SlotLists = Mapping[str, Sequence[tuple[str, SlotValue]]]
 
@@ -39,6 +47,16 @@ class Query:
             listener = Listener(grammar.model, grammar.word_graph, grammar.pronunciations)
         return Query(name, path, text, slots, grammar, listener)
 
+    @staticmethod
+    def keeping(slots: SlotLists, name: str, path: Path, text: str, model: Model | None) -> "Query":
+        """With those of `slots` for which the text still has a list."""
+        if slots:
+            with suppress(GrammarError):  # a list has gone, or the text has a mistake that is met again below
+                return Query.build(name, path, text, slots, model)
+        query = Query.build(name, path, text, {}, model)
+        kept = {key: values for key, values in slots.items() if key in query.grammar.lists}
+        return query.with_values(kept) if kept else query
+
     def with_values(self, slots: SlotLists) -> "Query":
         return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model)
 
@@ -49,6 +67,7 @@ class Practice:
     say: str | None
     speaker: str | None
     listener: Listener
+    grade: Callable[[Int16s], ToneResult]
 
     @property
     def model(self) -> Model:
@@ -58,7 +77,16 @@ class Practice:
     def build(grader: ToneGrader, say: str | None = None, speaker: str | None = None) -> "Practice":
         if speaker is not None:
             grader.voice_of(speaker)  # refuses a bad name now, not at each attempt
-        return Practice(grader, say, speaker, grader.listener(say))
+        prompt = grader.syllables_of(say)
+        return Practice(
+            grader, say, speaker, grader.listener(prompt), partial(grader.grade, say=prompt, speaker=speaker)
+        )
+
+    @staticmethod
+    def of_drill(drill: "Drill", grade: Callable[[Int16s], ToneResult]) -> "Practice | None":
+        """For the drill's present item, if it has one."""
+        grader = drill.grader
+        return Practice(grader, None, None, grader.listener(drill.item.prompt), grade) if drill.item else None
 
 
 @dataclass
@@ -79,10 +107,8 @@ class Repertoire:
                 text = read_text(path)
             except DocumentError as error:
                 raise GrammarError(error.located_in(str(path))) from None
-            query = Query.build(name, path, text, {}, model)
             slots = earlier.queries[name].slots if earlier and name in earlier.queries else {}
-            kept = {key: values for key, values in slots.items() if key in query.grammar.lists}
-            built.queries[name] = query.with_values(kept) if kept else query
+            built.queries[name] = Query.keeping(slots, name, path, text, model)
         if config.wake_phrase:
             model = next((each.model for each in built.queries.values()), model) or load_model("en")
             built.wake = WakePhrase(model, config.wake_phrase, config.wake_pronunciations)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +36,8 @@ FEWEST_PERIODIC_FRAMES = 2
 SURE_WITHOUT_VOICE = 0.5
 # The creak in the middle of a third tone can sound like a short silence.
 PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
+
+Prompt = str | Sequence[PromptSyllable] | None  # as typed, or as already read
 
 
 def _has_voice(tracks: Floats) -> bool:
@@ -86,21 +88,33 @@ class ToneGrader:
         """Raises PromptError."""
         return self.model.prompts.read(say)
 
-    def grade(self, audio: Source | Int16s, say: str | None = None, speaker: str | None = None) -> ToneResult:
+    def syllables_of(self, say: Prompt) -> Sequence[PromptSyllable]:
+        return self.read_prompt(say) if isinstance(say, str) else say or ()
+
+    def grade(self, audio: Source | Int16s, say: Prompt = None, speaker: str | None = None) -> ToneResult:
         """Judges a file, or 16 kHz mono int16 samples. `say` is the prompt, in pinyin or characters.
 
         With a `speaker`, the range learned for that name is used and updated. Raises AudioError and PromptError.
         """
-        prompt = None if say is None else self.read_prompt(say)
+        prompt = self.syllables_of(say)
         voice = Voice() if speaker is None else self.voice_of(speaker)
-        samples = read_at_most(audio, LONGEST_SECONDS)
+        result, voice = self.judge(read_at_most(audio, LONGEST_SECONDS), prompt, voice)
+        if speaker is not None and isinstance(result, Tones):
+            try:
+                self._store.save(speaker, voice)
+            except OSError as error:
+                log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
+        return result
+
+    def judge(self, samples: Int16s, prompt: Sequence[PromptSyllable], voice: Voice) -> tuple[ToneResult, Voice]:
+        """Also gives the voice as it is known after these samples. Nothing is stored."""
         log_mel_q8 = log_mel(samples)
         tracks = measure_tracks(pitch(samples), log_mel_q8)
         with blaming(self.model.folder):
             # Only the toneless syllables go this way, so the prompt's tones cannot change what is heard.
-            segments = self._segment(log_mel_q8, tracks, [each.pinyin for each in prompt or ()])
+            segments = self._segment(log_mel_q8, tracks, [each.pinyin for each in prompt])
             if not isinstance(segments, list):
-                return segments
+                return segments, voice
             starts, ends = np.array([(each.start, each.end) for each in segments]).T
             profiles = profile(tracks, starts, ends, np.zeros(len(segments), np.intp))
             voices = np.tile(voice.pitch_range, (len(segments), 1))
@@ -115,15 +129,9 @@ class ToneGrader:
         clear = periodic.any() & np.array(
             [not prompt or each.fit >= self.model.worst_syllable_fit for each in segments]
         )
-        if speaker is not None:
-            try:
-                self._store.save(speaker, voice.after_hearing(profiles.points[clear & periodic, :, PITCH]))
-            except OSError as error:
-                log.warning("cannot keep the speaker's range in %s: %s", self._store.folder, error.strerror)
         expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
-        return Tones(
-            list(map(_graded, segments, chances, profiles.points, clear.tolist(), periodic.tolist(), expected))
-        )
+        graded = map(_graded, segments, chances, profiles.points, clear.tolist(), periodic.tolist(), expected)
+        return Tones(list(graded)), voice.after_hearing(profiles.points[clear & periodic, :, PITCH])
 
     def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:
         scores_q6 = self.segmenter.score(log_mel_q8)
@@ -135,15 +143,14 @@ class ToneGrader:
             return NoTones()
         return NotThePrompt(" ".join(each.pinyin for each in found)) if prompt else found
 
-    def listener(self, say: str | None) -> Listener:
+    def listener(self, say: Prompt) -> Listener:
         """Finds where each attempt at the prompt ends, by the same rules as for a kiosk's queries."""
-        prompt = None if say is None else [each.pinyin for each in self.read_prompt(say)]
+        prompt = [each.pinyin for each in self.syllables_of(say)] or None
         return Listener(self.model.acoustic, *self.segmenter.graph_for(prompt), 1, PAUSES)
 
-    def stream(
-        self, chunks: Iterable[Int16s], say: str | None = None, speaker: str | None = None
-    ) -> Iterator[ToneResult]:
+    def stream(self, chunks: Iterable[Int16s], say: Prompt = None, speaker: str | None = None) -> Iterator[ToneResult]:
         """Grades each attempt in an endless stream as it ends. Times count from each attempt's own start."""
+        say = self.syllables_of(say)
         stream, recent = UtteranceStream(self.model.acoustic, self.listener(say)), RecentAudio()
         for chunk in (each[at : at + SAMPLE_RATE_HZ] for each in chunks for at in range(0, len(each), SAMPLE_RATE_HZ)):
             recent.add(chunk)

@@ -14,9 +14,9 @@ LONGEST_WORD = 4  # characters, in the readings
 LONGEST_SYLLABLE = 7
 
 _MARKS = {"\u0304": 1, "\u0301": 2, "\u030c": 3, "\u0306": 3, "\u0300": 4}  # a breve often stands in for the caron
-_CHARACTERS = "\u3007\u3400-\u9fff\U00020000-\U0003ffff"
+CHARACTERS = "\u3007\u3400-\u9fff\U00020000-\U0003ffff"
 _TOKEN = re.compile(
-    rf"(?P<characters>[{_CHARACTERS}]+)|(?P<pinyin>(?:[a-z][\u0300-\u030c]*)+)(?P<digit>\d*)|(?P<other>[^\s'\u2019-])"
+    rf"(?P<characters>[{CHARACTERS}]+)|(?P<pinyin>(?:[a-z][\u0300-\u030c]*)+)(?P<digit>\d*)|(?P<other>[^\s'\u2019-])"
 )
 _RESPELT = {"lue": "lve", "nue": "nve"}
 
@@ -29,6 +29,13 @@ class PromptSyllable:
     tones: tuple[int, ...]  # as written, before sandhi: none without grading, several if the dictionary has several
     character: str = ""
     ends_phrase: bool = False
+
+
+def with_mark(pinyin: str, tone: int) -> str:
+    """The mark goes on a or e, on the o of ou, and otherwise on the last vowel."""
+    mark = next((mark for mark, marked in _MARKS.items() if marked == tone), "")
+    marked = re.sub("[ae]|o(?=u)|[iouv](?![aeiouv])", rf"\g<0>{mark}", pinyin, count=1)
+    return unicodedata.normalize("NFC", marked.replace("v", "ü"))
 
 
 @dataclass(frozen=True)
@@ -80,17 +87,22 @@ class PromptReader:
             parts[-1] = (parts[-1][0], int(digit) or NEUTRAL)
         return [PromptSyllable(syllable, (tone,) if tone else ()) for syllable, tone in parts]
 
-    def _read_characters(self, text: str) -> Iterator[PromptSyllable]:
-        """Takes the longest word at each point. The first reading gives the sounds; others may add tones."""
+    def words(self, text: str) -> Iterator[tuple[str, list[Pronunciation]]]:
+        """The longest word at each point of a run of characters, with its readings."""
         readings = self.look_up({text[at : at + n] for at in range(len(text)) for n in range(1, LONGEST_WORD + 1)})
         while text:
             word = next((text[:n] for n in range(LONGEST_WORD, 0, -1) if text[:n] in readings), None)
             if word is None:
                 raise PromptError(f"the reading of '{text[0]}' is not known; write the prompt in pinyin")
-            for character, ways in zip(word, zip(*readings[word], strict=True), strict=True):
+            yield word, readings[word]
+            text = text[len(word) :]
+
+    def _read_characters(self, text: str) -> Iterator[PromptSyllable]:
+        """A word's first reading gives the sounds; others may add tones."""
+        for word, readings in self.words(text):
+            for character, ways in zip(word, zip(*readings, strict=True), strict=True):
                 tones = dict.fromkeys(int(way[-1]) for way in ways if way[:-1] == ways[0][:-1])
                 yield PromptSyllable(ways[0][:-1], tuple(tones), character)
-            text = text[len(word) :]
 
     def read(self, text: str) -> list[PromptSyllable]:
         """Raises PromptError. Where some syllables have tones, one without is neutral, as pinyin writes it."""

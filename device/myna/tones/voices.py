@@ -3,14 +3,13 @@
 import hashlib
 import json
 import math
-import os
-import tempfile
 import unicodedata
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from myna.errors import MynaError
 from myna.native import Floats
+from myna.saving import data_folder, save_text
 
 FORMAT = 1
 FEWEST_SYLLABLES = 12  # before the range is used
@@ -42,7 +41,12 @@ class Voice:
 
 
 def default_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "myna" / "voices"
+    return data_folder() / "voices"
+
+
+def name_key(name: str) -> str:
+    """The same for every way of typing one name."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class VoiceStore:
 
     def path(self, name: str) -> Path:
         """A digest, so that any name is a safe file name."""
-        plain = unicodedata.normalize("NFKC", name).strip().casefold()
+        plain = name_key(name)
         if not plain:
             raise MynaError("a speaker's name cannot be empty")
         return self.folder / f"{hashlib.sha256(plain.encode(errors='replace')).hexdigest()[:24]}.json"
@@ -72,10 +76,4 @@ class VoiceStore:
         return voice
 
     def save(self, name: str, voice: Voice) -> None:
-        """A crash leaves the old file or the new one."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=self.folder, suffix=".partial", delete=False) as file:
-            json.dump({"format": FORMAT, "name": name, **asdict(voice)}, file)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(self.path(name))
+        save_text(self.path(name), json.dumps({"format": FORMAT, "name": name, **asdict(voice)}))

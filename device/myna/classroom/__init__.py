@@ -1,0 +1,1 @@
+"""Mandarin lessons, the drill, and the record of progress. The daemon and `myna practice` share them."""

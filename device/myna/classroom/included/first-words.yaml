@@ -1,0 +1,43 @@
+# Words for a first month of Mandarin.
+title: First words
+items:
+  - {characters: 你好, pinyin: nǐ hǎo, meaning: hello}
+  - {characters: 谢谢, pinyin: xièxie, meaning: thank you}
+  - {characters: 再见, pinyin: zàijiàn, meaning: goodbye}
+  - {characters: 对不起, pinyin: duìbuqǐ, meaning: sorry}
+  - {characters: 没关系, pinyin: méi guānxi, meaning: never mind}
+  - {characters: 请, pinyin: qǐng, meaning: please}
+  - {characters: 我, pinyin: wǒ, meaning: I}
+  - {characters: 你, pinyin: nǐ, meaning: you}
+  - {characters: 他, pinyin: tā, meaning: he}
+  - {characters: 是, pinyin: shì, meaning: to be}
+  - {characters: 有, pinyin: yǒu, meaning: to have}
+  - {characters: 人, pinyin: rén, meaning: person}
+  - {characters: 家, pinyin: jiā, meaning: home}
+  - {characters: 妈妈, pinyin: māma, meaning: mum}
+  - {characters: 爸爸, pinyin: bàba, meaning: dad}
+  - {characters: 老师, pinyin: lǎoshī, meaning: teacher}
+  - {characters: 学生, pinyin: xuésheng, meaning: student}
+  - {characters: 朋友, pinyin: péngyou, meaning: friend}
+  - {characters: 一, pinyin: yī, meaning: one}
+  - {characters: 二, pinyin: èr, meaning: two}
+  - {characters: 三, pinyin: sān, meaning: three}
+  - {characters: 四, pinyin: sì, meaning: four}
+  - {characters: 五, pinyin: wǔ, meaning: five}
+  - {characters: 六, pinyin: liù, meaning: six}
+  - {characters: 七, pinyin: qī, meaning: seven}
+  - {characters: 八, pinyin: bā, meaning: eight}
+  - {characters: 九, pinyin: jiǔ, meaning: nine}
+  - {characters: 十, pinyin: shí, meaning: ten}
+  - {characters: 水, pinyin: shuǐ, meaning: water}
+  - {characters: 茶, pinyin: chá, meaning: tea}
+  - {characters: 吃饭, pinyin: chīfàn, meaning: to eat}
+  - {characters: 喝, pinyin: hē, meaning: to drink}
+  - {characters: 书, pinyin: shū, meaning: book}
+  - {characters: 猫, pinyin: māo, meaning: cat}
+  - {characters: 大, pinyin: dà, meaning: big}
+  - {characters: 小, pinyin: xiǎo, meaning: small}
+  - {characters: 喜欢, pinyin: xǐhuan, meaning: to like}
+  - {characters: 什么, pinyin: shénme, meaning: what}
+  - {characters: 今天, pinyin: jīntiān, meaning: today}
+  - {characters: 中文, pinyin: Zhōngwén, meaning: Chinese}

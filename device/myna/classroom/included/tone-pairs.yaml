@@ -1,0 +1,43 @@
+# Each of the four tones before each tone and the neutral one, twice over.
+title: Tone pairs
+items:
+  - {characters: 今天, pinyin: jīntiān, meaning: today}
+  - {characters: 中国, pinyin: Zhōngguó, meaning: China}
+  - {characters: 身体, pinyin: shēntǐ, meaning: body}
+  - {characters: 工作, pinyin: gōngzuò, meaning: work}
+  - {characters: 桌子, pinyin: zhuōzi, meaning: table}
+  - {characters: 明天, pinyin: míngtiān, meaning: tomorrow}
+  - {characters: 学习, pinyin: xuéxí, meaning: to study}
+  - {characters: 苹果, pinyin: píngguǒ, meaning: apple}
+  - {characters: 学校, pinyin: xuéxiào, meaning: school}
+  - {characters: 朋友, pinyin: péngyou, meaning: friend}
+  - {characters: 北京, pinyin: Běijīng, meaning: Beijing}
+  - {characters: 语言, pinyin: yǔyán, meaning: language}
+  - {characters: 水果, pinyin: shuǐguǒ, meaning: fruit}
+  - {characters: 考试, pinyin: kǎoshì, meaning: exam}
+  - {characters: 我们, pinyin: wǒmen, meaning: we}
+  - {characters: 唱歌, pinyin: chànggē, meaning: to sing}
+  - {characters: 问题, pinyin: wèntí, meaning: question}
+  - {characters: 上海, pinyin: Shànghǎi, meaning: Shanghai}
+  - {characters: 饭店, pinyin: fàndiàn, meaning: restaurant}
+  - {characters: 爸爸, pinyin: bàba, meaning: dad}
+  - {characters: 飞机, pinyin: fēijī, meaning: aeroplane}
+  - {characters: 欢迎, pinyin: huānyíng, meaning: welcome}
+  - {characters: 铅笔, pinyin: qiānbǐ, meaning: pencil}
+  - {characters: 天气, pinyin: tiānqì, meaning: weather}
+  - {characters: 哥哥, pinyin: gēge, meaning: elder brother}
+  - {characters: 时间, pinyin: shíjiān, meaning: time}
+  - {characters: 银行, pinyin: yínháng, meaning: bank}
+  - {characters: 牛奶, pinyin: niúnǎi, meaning: milk}
+  - {characters: 颜色, pinyin: yánsè, meaning: colour}
+  - {characters: 名字, pinyin: míngzi, meaning: name}
+  - {characters: 老师, pinyin: lǎoshī, meaning: teacher}
+  - {characters: 旅行, pinyin: lǚxíng, meaning: to travel}
+  - {characters: 手表, pinyin: shǒubiǎo, meaning: watch}
+  - {characters: 米饭, pinyin: mǐfàn, meaning: rice}
+  - {characters: 椅子, pinyin: yǐzi, meaning: chair}
+  - {characters: 汽车, pinyin: qìchē, meaning: car}
+  - {characters: 大学, pinyin: dàxué, meaning: university}
+  - {characters: 电脑, pinyin: diànnǎo, meaning: computer}
+  - {characters: 数字, pinyin: shùzì, meaning: number}
+  - {characters: 妹妹, pinyin: mèimei, meaning: younger sister}
