@@ -19,7 +19,8 @@ def load(tmp_path, text, **flags):
 def test_the_example_shows_every_setting_and_the_true_defaults(tmp_path):
     uncommented = re.sub(r"^# (?=[a-z_]+: [^ ]+$|(wake_p|allowed|wyoming_a)\w+: )", "", EXAMPLE.read_text(), flags=re.M)
     assert set(re.findall(r"^(\w+):", uncommented, re.M)) == vars(Config()).keys()
-    config = load(tmp_path, uncommented)
+    config = load(tmp_path, uncommented.replace("DIGITS", "271828"))
+    assert (config.grammar_editing, Config().grammar_editing, Config().teacher_pin) == (False, False, "")
     for key in ("mode", "threshold", "listen_seconds", "wake_threshold", "tone_model", "host", "port", "wyoming_host"):
         assert getattr(config, key) == getattr(Config(), key)
 
@@ -42,6 +43,8 @@ def test_flags_override_the_file_and_paths_are_relative_to_it(tmp_path):
         ("mode: sometimes", "mode: must be one of"),
         ("mode: wake", "needs a wake_phrase"),
         ("host: 0.0.0.0", "needs a token"),
+        ("teacher_pin: 1234", "teacher_pin: must be 6 to 12 digits"),
+        ("grammar_editing: maybe", "grammar_editing: must be true or false"),
         ("token: short", "token: must be at least 16"),
         ("wyoming_port: 10300", "wyoming_allowed"),
         ("wyoming_allowed: [everyone]", "wyoming_allowed: 'everyone'"),

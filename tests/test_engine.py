@@ -113,6 +113,18 @@ def test_tone_practice_grades_each_attempt(beijing):
     ] * 2
 
 
+@pytest.mark.parametrize("pause", [0.0, 0.5])
+def test_an_exercise_has_live_pitch_and_ends_with_its_last_syllable(grader, beijing, pause):
+    rig, samples = Rig(mode="push"), read_audio(beijing)
+    _, last = grader.grade(samples, "北京").syllables
+    rig.engine.set_exercise(Practice.build(grader, "北京"))
+    rig.play(samples[: round(last.start * 16000)], pause)
+    assert not rig.closings
+    assert 80 < np.median([event.hz for event, _ in rig.events if event.status == "pitch"][-1]) < 130
+    rig.play(samples[round(last.start * 16000) : round((last.end + 0.35) * 16000)])
+    assert [[each.correct for each in event.syllables] for event in rig.closings] == [[True, True]]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_every_listen_ends_in_exactly_one_closing_event(order, seed):
     chance, rig = random.Random(seed), Rig(mode="wake", wake_phrase="hello computer")

@@ -1,6 +1,7 @@
 import pytest
 
 from myna import PromptError
+from myna.tones.prompts import with_mark
 from myna.tones.sandhi import expected_tones
 
 
@@ -54,6 +55,13 @@ def test_every_usual_spelling(grader, spellings, meant):
 )
 def test_sandhi(grader, written, said):
     assert read(grader, written) == said
+
+
+def test_marks_go_on_the_right_vowel_and_read_back(grader):
+    written = [("hao", 3), ("gou", 3), ("liu", 4), ("gui", 4), ("lve", 4), ("nv", 3), ("huar", 1), ("ma", 5)]
+    assert " ".join(with_mark(*each) for each in written) == "hǎo gǒu liù guì lüè nǚ huār ma"
+    for syllable in grader.model.common_syllables:
+        assert read(grader, with_mark(syllable, 2)) == f"{syllable}2"
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 import itertools
 import json
+import subprocess
 
 import numpy as np
 import pytest
 
 import myna
-from helpers import hiss, json_lines, manifest_rows, run_myna, synthesised
+from helpers import MYNA, hiss, json_lines, manifest_rows, run_myna, synthesised
 from myna.audio import read_audio
 from myna.tones.hints import hint
 from myna.tones.voices import Voice
@@ -89,6 +90,15 @@ def test_a_long_recording_is_refused(grader):
 def test_a_stream_is_cut_into_attempts(grader, beijing):
     results = grader.stream(np.array_split(np.tile(read_audio(beijing), 3), 77), "北京")
     assert [[each.tone for each in result.syllables] for result in results] == [[3, 1]] * 3
+
+
+def test_attempts_through_a_microphone(microphone, beijing):
+    microphone.plug_in(read_audio(beijing))
+    command = ["timeout", "60", MYNA, "tone", "--json", "--say", "bei3 jing4", "--mic", "usb"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=microphone.environment) as process:
+        result = json.loads(process.stdout.readline())
+        process.terminate()
+    assert [(each["tone"], each["correct"]) for each in result["syllables"]] == [(3, True), (1, False)]
 
 
 def test_a_speakers_range_is_kept_only_when_asked(tmp_path, beijing):

@@ -90,7 +90,7 @@ def _table_rows(text: str, file: str) -> Rows:
     rows = parse_table(text, file, [])
     if rows and not _fields(rows[0][1]).keys() & {"characters", "pinyin"}:
         raise DocumentError("the first row must name the columns: characters, pinyin or both, and meaning if you like")
-    return rows
+    return parse_table(text, file, [name for name in FIELDS if rows and name in rows[0][1]])  # refuses a repeated one
 
 
 def _with_characters(prompt: list[PromptSyllable], characters: str) -> list[PromptSyllable]:
@@ -138,7 +138,7 @@ def parse_lesson(text: str, name: str, file: str, model: ToneModel) -> Lesson:
         raise MynaError(error.located_in(file)) from None
     items: dict[tuple[str, str], Item] = {}
     mistakes = []
-    doubts = Doubts(model, unicodedata.normalize("NFC", "".join(cell for _, row in rows for cell in row.values())))
+    doubts = Doubts(model, unicodedata.normalize("NFC", "".join({cell for _, row in rows for cell in row.values()})))
     for line, cells in rows:
         try:
             item = _item(_fields(cells), model, doubts)

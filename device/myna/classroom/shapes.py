@@ -5,16 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from myna.events import GradedSyllable
-from myna.plotting import FULL_THIRD_LEVELS, SEMITONES_A_LEVEL, TARGET_LEVELS
 from myna.tones.voices import Voice
 
-MIDDLE_LEVEL = 3
+# A teacher's clear tones, which span an octave. A third tone rises again only at the end of a phrase.
+SEMITONES: dict[int, list[float]] = {
+    1: [5, 5],
+    2: [-1.5, -1.5, 1.5, 6],
+    3: [-2, -5, -6],
+    4: [6, 4, -1, -6],
+    5: [-1.5, -3],
+}
+FULL_THIRD_SEMITONES: list[float] = [-1, -4, -6, -6, -2]
 
 
 def target_semitones(tone: int, ends_phrase: bool) -> list[float]:
     """From the middle of the voice, at even steps through the syllable."""
-    levels = FULL_THIRD_LEVELS if tone == 3 and ends_phrase else TARGET_LEVELS[tone]
-    return [round((level - MIDDLE_LEVEL) * SEMITONES_A_LEVEL, 1) for level in levels]
+    return FULL_THIRD_SEMITONES if tone == 3 and ends_phrase else SEMITONES[tone]
 
 
 def middle_hz(voice: Voice, heard: Sequence[GradedSyllable]) -> float | None:
@@ -22,5 +28,5 @@ def middle_hz(voice: Voice, heard: Sequence[GradedSyllable]) -> float | None:
     mean_semitones, spread = voice.pitch_range
     if spread:
         return round(100 * 2 ** (mean_semitones / 12), 1)
-    octaves = [np.median(np.log2(each.contour_hz)) - np.mean(target_semitones(each.tone, False)) / 12 for each in heard]
+    octaves = [np.median(np.log2(each.contour_hz)) - np.mean(SEMITONES[each.tone]) / 12 for each in heard]
     return round(float(2 ** np.mean(octaves)), 1) if heard else None

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from myna.classroom.lessons import SUFFIXES, Lesson, parse_lesson
@@ -17,19 +17,17 @@ INCLUDED = {
 }
 MOST_OWN_LESSONS = 100
 
-_parse = lru_cache(len(INCLUDED) + MOST_OWN_LESSONS)(parse_lesson)
-
-
-def read_lesson(path: Path, name: str, model: ToneModel) -> Lesson:
-    try:
-        return _parse(read_text(path), name, path.name, model)
-    except DocumentError as error:
-        raise MynaError(error.located_in(path.name)) from None
-
 
 class Shelf:
     def __init__(self, classroom: Path, model: ToneModel) -> None:
-        self._folder, self._model = classroom / "lessons", model
+        self._folder, self.model = classroom / "lessons", model
+        self._parse = lru_cache(len(INCLUDED) + MOST_OWN_LESSONS)(partial(parse_lesson, model=model))
+
+    def read(self, path: Path, name: str) -> Lesson:
+        try:
+            return self._parse(read_text(path), name, path.name)
+        except DocumentError as error:
+            raise MynaError(error.located_in(path.name)) from None
 
     def own_files(self) -> dict[str, Path]:
         """Without the hidden files and lock files that office programs leave beside them."""
@@ -42,14 +40,14 @@ class Shelf:
         files = INCLUDED | self.own_files()
         if name not in files:
             raise MynaError(f"there is no lesson '{name}'{suggestion(name, files)}")
-        return read_lesson(files[name], name, self._model)
+        return self.read(files[name], name)
 
     def survey(self) -> tuple[list[Lesson], dict[str, str]]:
         """The lessons that can be practised, and the mistakes in the others."""
         lessons, mistakes = [], {}
         for name, path in (INCLUDED | self.own_files()).items():
             try:
-                lessons.append(read_lesson(path, name, self._model))
+                lessons.append(self.read(path, name))
             except MynaError as error:
                 mistakes[name] = str(error)
         return lessons, mistakes
@@ -60,7 +58,7 @@ class Shelf:
             raise MynaError("a lesson's file name has up to 80 characters, no slash, and no dot or ~ at its start")
         if len(self.own_files().keys() - {file}) >= MOST_OWN_LESSONS:
             raise MynaError(f"there are already {MOST_OWN_LESSONS} lessons; remove one first")
-        lesson = _parse(text, file, file, self._model)
+        lesson = self._parse(text, file, file)
         try:
             save_text(self._folder / file, text)
         except OSError as error:

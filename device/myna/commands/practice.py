@@ -5,6 +5,7 @@ import logging
 import os
 import select
 import subprocess
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from myna.classroom.drill import Drill, card_of
 from myna.classroom.progress import Progress, default_folder
-from myna.classroom.shelf import Shelf, read_lesson
+from myna.classroom.shelf import Shelf
 from myna.commands import libraries_silenced
 from myna.commands.tone import describe
 from myna.errors import AudioError
@@ -28,7 +29,6 @@ log = logging.getLogger(__name__)
 
 TRIES = 3  # then the drill moves on, so that it needs no keyboard
 KEYS = "Enter: next.  h Enter: hear yourself.  c Enter: hear it corrected.  q Enter: stop."
-STANDARD_INPUT = 0
 
 
 def _describe_card(card: Card) -> str:
@@ -49,8 +49,8 @@ def _describe_turn(state: DrillState) -> str:
 def _typed_lines() -> Iterator[str]:
     """Those that are waiting. A board with no keyboard may have no standard input at all."""
     with suppress(OSError):
-        if select.select([STANDARD_INPUT], [], [], 0)[0]:
-            yield from os.read(STANDARD_INPUT, 4096).decode(errors="replace").lower().splitlines()
+        if sys.stdin and select.select([sys.stdin], [], [], 0)[0]:
+            yield from os.read(sys.stdin.fileno(), 4096).decode(errors="replace").lower().splitlines()
 
 
 class _Terminal:
@@ -139,7 +139,7 @@ def run(arguments: Namespace) -> int:
         return 0
     path = Path(arguments.lesson)
     is_file = path.is_file() or len(path.parts) > 1
-    lesson = read_lesson(path, path.name, grader.model) if is_file else shelf.lesson(arguments.lesson)
+    lesson = shelf.read(path, path.name) if is_file else shelf.lesson(arguments.lesson)
     if arguments.check:
         for card in (card_of(item, grader.model.look_up_readings) for item in lesson.items):
             print(json.dumps(asdict(card)) if arguments.json else _describe_card(card))

@@ -31,6 +31,7 @@ class Classroom:
         self._folder = control.config.classroom or default_folder()
         self._progress = Progress(self._folder)
         self._disk = ThreadPoolExecutor(1)
+        self._shelf: Shelf | None = None
         self._drill: Drill | None = None
         self._abandoning: asyncio.TimerHandle | None = None
 
@@ -38,8 +39,10 @@ class Classroom:
         return asyncio.get_running_loop().run_in_executor(self._disk, job, *arguments)
 
     async def _on_shelf(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        shelf = Shelf(self._folder, (await self._control.listening_grader()).model)
-        return await self._control.off_thread(job, shelf, *arguments)
+        model = (await self._control.listening_grader()).model
+        if not self._shelf or self._shelf.model is not model:  # a reload brings another
+            self._shelf = Shelf(self._folder, model)
+        return await self._control.off_thread(job, self._shelf, *arguments)
 
     @property
     def drill(self) -> Drill:

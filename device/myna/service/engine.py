@@ -7,8 +7,6 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from myna.audio_faults import level_dbfs
 from myna.errors import MynaError
 from myna.events import Cancelled, Event, Level, Listening, LivePitch, NoSpeech, Partial
@@ -18,6 +16,7 @@ from myna.judgement import judge
 from myna.native import Int16s
 from myna.pitch_tracking import pitch
 from myna.recent_audio import RecentAudio
+from myna.service.attempts import has_died_away, live_hz
 from myna.service.quiet import QuietRoom
 from myna.service.tasks import Practice, Query, Repertoire
 from myna.utterances import UtteranceStream
@@ -28,8 +27,7 @@ log = logging.getLogger(__name__)
 # A new task hears this much again: the network's delay, and a word begun as the button was pressed.
 REPLAY_SAMPLES = SAMPLE_RATE_HZ // 2
 REPORT_SAMPLES = SAMPLE_RATE_HZ // 10  # between levels, and between partial results
-LONGEST_LIVE_PITCH_SAMPLES = 8 * SAMPLE_RATE_HZ
-FEWEST_LIVE_PITCH_FRAMES = 5
+LONGEST_FOLLOWED_SAMPLES = 8 * SAMPLE_RATE_HZ
 
 Task = Query | Practice | WakePhrase
 
@@ -147,19 +145,21 @@ class Engine:
                     self._start(task, self._origin + stream.speech_samples(heard)[1] - REPLAY_SAMPLES)
                     return
 
-    def _report_pitch(self) -> None:
-        """Tracks the attempt from its start each time, since a streaming tracker would lag by a whole syllable."""
-        end = self._recent.end
-        start = max((self._listen.opened if self._listen else end) - REPLAY_SAMPLES, end - LONGEST_LIVE_PITCH_SAMPLES)
-        hz = np.trim_zeros(pitch(self._recent.between(start, end)).hz)
-        if np.count_nonzero(hz) >= FEWEST_LIVE_PITCH_FRAMES:
-            self._publish(LivePitch(hz.round().astype(int).tolist()), self._listen.number if self._listen else None)
+    def _follow_attempt(self, exercise: Practice) -> None:
+        """Tracks it from its start each time, since a streaming tracker would lag by a whole syllable."""
+        end, listen = self._recent.end, self._listen
+        start = max((listen.opened if listen else end) - REPLAY_SAMPLES, end - LONGEST_FOLLOWED_SAMPLES)
+        track = pitch(self._recent.between(start, end))
+        if hz := live_hz(track):
+            self._publish(LivePitch(hz), listen.number if listen else None)
+        # The listener's own pause would start to count only after the network's delay and the room's echo.
+        said = exercise.listener.partial() if has_died_away(track) else None
+        if said and len(said.words) == len(exercise.prompt):
+            self.stop()
 
     def _report(self, samples: Int16s) -> None:
         self._reported = self._recent.end
         self._publish(Level(level_dbfs(samples)), None)
-        if self._task and self._task is self.exercise and not self.dozing:
-            self._report_pitch()
         if self._listen and self._stream and isinstance(self._task, Query):
             hypothesis = self._stream.listener.partial()
             if hypothesis and (text := " ".join(hypothesis.texts)) not in ("", self._listen.partial):
@@ -179,6 +179,8 @@ class Engine:
             self._feed(samples)
         if self.in_utterance and not self._listen and not isinstance(self._task, WakePhrase):
             self._open("speech", None)
+        if self.exercise and not self.dozing:
+            self._follow_attempt(self.exercise)
         if self._listen and not self.in_utterance and self._recent.end >= (self._listen.deadline or 0):
             self._close(NoSpeech())
         if self._recent.end - self._reported >= REPORT_SAMPLES:

@@ -15,14 +15,17 @@ from myna.service.replies import answering
 
 SAMPLED_SENTENCES = 60
 EXAMPLES = 4
+ONE_LINE = 64  # characters, on a small screen
 
 
 def example_sentences(grammar: Grammar) -> list[str]:
-    """They take turns among the intents, in the grammar's order, and fill slots where they can."""
+    """They take turns among the intents, in the grammar's order, and where they can are short and fill slots."""
     chance = random.Random()
     meanings = {text: grammar.parse(text) for text in (grammar.sample(chance) for _ in range(SAMPLED_SENTENCES))}
     by_intent: dict[str, list[str]] = {intent: [] for intent in grammar.intents}
-    for text, meaning in sorted(meanings.items(), key=lambda pair: not (pair[1] and pair[1].slots)):
+    for text, meaning in sorted(
+        meanings.items(), key=lambda pair: (len(pair[0]) > ONE_LINE, not (pair[1] and pair[1].slots))
+    ):
         if meaning:
             by_intent[meaning.intent].append(text)
     return [texts[turn] for turn in range(EXAMPLES) for texts in by_intent.values() if turn < len(texts)][:EXAMPLES]

@@ -17,6 +17,7 @@ from myna.model import Model, blaming, load_model
 from myna.native import Int16s
 from myna.service.config import Config
 from myna.tones.grader import ToneGrader
+from myna.tones.prompts import PromptSyllable
 from myna.wake import WakePhrase
 
 if TYPE_CHECKING:
@@ -64,10 +65,11 @@ class Query:
 @dataclass(frozen=True, eq=False)
 class Practice:
     grader: ToneGrader
-    say: str | None
-    speaker: str | None
+    prompt: Sequence[PromptSyllable]
     listener: Listener
     grade: Callable[[Int16s], ToneResult]
+    say: str | None = None
+    speaker: str | None = None
 
     @property
     def model(self) -> Model:
@@ -78,15 +80,14 @@ class Practice:
         if speaker is not None:
             grader.voice_of(speaker)  # refuses a bad name now, not at each attempt
         prompt = grader.syllables_of(say)
-        return Practice(
-            grader, say, speaker, grader.listener(prompt), partial(grader.grade, say=prompt, speaker=speaker)
-        )
+        grade = partial(grader.grade, say=prompt, speaker=speaker)
+        return Practice(grader, prompt, grader.listener(prompt), grade, say, speaker)
 
     @staticmethod
     def of_drill(drill: "Drill", grade: Callable[[Int16s], ToneResult]) -> "Practice | None":
         """For the drill's present item, if it has one."""
-        grader = drill.grader
-        return Practice(grader, None, None, grader.listener(drill.item.prompt), grade) if drill.item else None
+        grader, item = drill.grader, drill.item
+        return Practice(grader, item.prompt, grader.listener(item.prompt), grade) if item else None
 
 
 @dataclass

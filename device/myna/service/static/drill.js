@@ -93,7 +93,8 @@ on("drill", (state) => state.id === drill?.id && render(state));
 on("drill_ended", ({ id }) => id === drill?.id && ended());
 // After a break in the stream, the daemon may have restarted.
 on("microphone", () => drill && call("GET", "/drill").then((state) => (state.id === drill?.id ? render(state) : ended()), ended));
-on("pitch", ({ hz }) => drill?.card && drawLive(drill, hz));
+// A sound that is not yet known to be speech does not cover a verdict.
+on("pitch", ({ hz, listen }) => drill?.card && (listen || !drill.attempts) && drawLive(drill, hz));
 on("rejected", () => drill?.card && setText("aside", "That did not sound like this item. Say it again."));
 on("listening drill", () => setText("aside", ""));
 

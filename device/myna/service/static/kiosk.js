@@ -19,12 +19,17 @@ const APOLOGIES = {
 
 let state = {};
 let forgetting;
+let fetching = Promise.resolve();
 
 function show(phase, words) {
   byId("query").dataset.phase = phase;
   setText("words", words);
+  if (phase !== "idle") forgetLater();
+}
+
+function forgetLater() {
   clearTimeout(forgetting);
-  if (phase !== "idle") forgetting = setTimeout(forget, FORGET_MS);
+  forgetting = setTimeout(forget, FORGET_MS);
 }
 
 function forget() {
@@ -54,8 +59,8 @@ on("state", (event) => {
   state = event;
   byId("speak").hidden = state.mode === "always" || state.mode === "tones";
   if (byId("query").dataset.phase === "idle") setText("words", INVITATIONS[state.mode]);
-  // The old examples will do if the daemon is too busy.
-  fetchExamples().catch(console.warn);
+  // One call at a time leaves the daemon room for the kiosk's own program. If it fails, the old examples stay.
+  fetching = fetching.then(fetchExamples).catch(console.warn);
 });
 on("listening", () => state.mode !== "tones" && show("hearing", "…"));
 on("partial", ({ text }) => show("hearing", `${text} …`));
@@ -63,8 +68,7 @@ on("ok rejected", showResult);
 on("no_speech cancelled offline", () => byId("query").dataset.phase === "hearing" && show("idle", INVITATIONS[state.mode]));
 on("reply", ({ text }) => {
   setText("reply", text);
-  clearTimeout(forgetting);
-  forgetting = setTimeout(forget, FORGET_MS);
+  forgetLater();
 });
 
 byId("speak").onclick = reporting(() => call("POST", document.body.dataset.state === "listening" ? "/stop" : "/listen"));
