@@ -1,5 +1,6 @@
 """The calls behind the pages, and their guards."""
 
+import asyncio
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 
 from helpers import ORDER, ORDER_SLOTS, TICKETS
 from myna.service import guards
-from myna.service.control import RefusedError
+from myna.service.config import Config
+from myna.service.control import Control, RefusedError
 from running_daemon import RunningDaemon
 
 PIN, TOKEN = "271828", "0123456789abcdef"
@@ -88,3 +90,16 @@ def test_a_drill_borrows_the_microphone_and_gives_it_back(tmp_path):
         daemon.call("PUT", "/drill", {"lesson": "sandhi"})
         assert daemon.call("PUT", "/mode", {"mode": "always"})[1]["mode"] == "always"
         assert daemon.call("POST", "/drill/next")[0] == 409
+
+
+def test_an_abandoned_drill_ends_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("myna.service.classroom.ABANDONED_SECONDS", 0)
+
+    async def modes():
+        control = Control(Config(classroom=tmp_path))
+        await control.classroom.start_drill("sandhi", None)
+        during = control.state.mode
+        await asyncio.sleep(0.01)
+        return during, control.state.mode
+
+    assert asyncio.run(modes()) == ("tones", "always")
