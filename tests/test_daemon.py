@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -109,7 +110,7 @@ def test_slot_values_stay_text_and_a_bad_list_leaves_the_old(tmp_path):
             "guesses"
         ]
         status, reply = daemon.call("PUT", "/grammars/tickets/slots/station", ["Leeds", "北京"])
-        assert (status, "cannot pronounce '北京'" in reply["message"]) == (400, True)
+        assert (status, re.findall("cannot pronounce '(.)'", reply["message"])) == (400, ["北", "京"])
         assert daemon.call("POST", "/recognize", ORDER.read_bytes())[1][0]["slots"]["destination"] == "(Birmingham)"
 
 

@@ -70,7 +70,7 @@ def test_the_corrected_attempt_has_the_right_tone_and_keeps_the_rest(grader, bei
 
 def test_the_terminal_runs_the_drill_and_keeps_its_progress(microphone, beijing, tmp_path):
     (tmp_path / "a.csv").write_text("pinyin\nbei3 jing1\nbei3 jing4\n")
-    microphone.plug_in(np.tile(read_audio(beijing), 2))
+    microphone.plug_in(np.tile(read_audio(beijing)[4000:28000], 2))
     options = ["--json", "--mic", "usb", "--learner", "Ana", "--classroom", tmp_path]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": microphone.environment, "bufsize": 0}
     with subprocess.Popen(["timeout", "60", MYNA, "practice", tmp_path / "a.csv", *options], **pipes) as process:

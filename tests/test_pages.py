@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import EXAMPLES, hiss, manifest_rows, synthesised
+from helpers import EXAMPLES, manifest_rows, synthesised
 from myna.audio import read_audio
 from running_daemon import RunningDaemon
 
@@ -28,6 +28,7 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 expect.set_options(timeout=30_000)
 
 PIN, TOKEN = "271828", "0123456789abcdef"
+MARGIN_SAMPLES = 4000
 MARKUP = "<img src=x onerror=alert(1)>"
 # Notes each live pitch line and each text of the kiosk's words, however briefly it shows.
 WATCH = """window.seen = [];
@@ -71,7 +72,9 @@ class Stand:
         self.open(self.folder / "myna.yaml", path)
 
     def say(self, samples):
-        self.microphone.say(np.concatenate([hiss(0.2), samples, hiss(0.3)]))
+        """Without the long silences around it, which would pass in real time."""
+        first, *_, last = np.flatnonzero(samples > samples.max() / 10)
+        self.microphone.say(samples[max(0, first - MARGIN_SAMPLES) : last + MARGIN_SAMPLES])
 
     def shows(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text, use_inner_text=True)

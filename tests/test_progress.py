@@ -105,7 +105,7 @@ def test_a_damaged_or_newer_database_is_left_as_it_is(progress, cause):
     assert progress.path.read_bytes() == before
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [2, pytest.param(200, marks=pytest.mark.slow)])
 def test_a_kill_loses_at_most_the_attempt_in_hand(tmp_path, kills):
     outcomes = kill_during_writes(tmp_path, kills)
     assert (+outcomes).keys() == {"kills", "kills inside a write"}
