@@ -31,7 +31,7 @@ def read(grader):
     [
         ("a.csv", 'characters,pinyin,meaning\n你好,,"hello, there"\n绿,lv4,no\n,ma1ma5,\n'),
         ("A.CSV", "Hanzi;Pinyin;English;Week\r\n你好;Nǐhǎo;hello, there;1\r\n;;;\r\n绿;lu:4;no;1\r\n;māma;;2\r\n"),
-        ("a.tsv", "拼音\t汉字\t意思\nni3 hao3\t你好\thello, there\nlü4\t绿\tno\nma1 ma0\nmāma\n"),
+        ("a.tsv", "Chinese\n\n拼音\t汉字\t意思\nni3 hao3\t你好\thello, there\nlü4\t绿\tno\nma1 ma0\nmāma\n"),
         (
             "a.yml",
             "title: T\nitems:\n- {characters: 你好, meaning: 'hello, there'}\n"
@@ -75,7 +75,8 @@ def test_every_mistake_is_named_by_its_row(read):
         ("a.csv", "你好,ni3 hao3\n妈,ma1", "first row must name the columns"),
         ("a.csv", "characters,pinyn\n妈,ma1", "did you mean 'pinyin'"),
         ("a.csv", "pinyin,pinyin\nma1,ma2", "pinyin once"),
-        ("a.csv", "", "1 to 500 items, not 0"),
+        ("a.csv", "", "must name the columns"),
+        ("a.csv", "pinyin\n", "1 to 500 items, not 0"),
         ("a.csv", "pinyin\n" + "ma1\n" * 501, "1 to 500 items, not 501"),
         ("a.xlsx", "PK", "ends in .yaml"),
         ("a.yaml", "items:\n- ma1\n- {pinyin: ma2, meening: hemp}", "a.yaml:3: .* did you mean 'meaning'"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from myna.classroom.readings import Doubts
 from myna.documents import Node, parse_yaml
 from myna.errors import DocumentError, MynaError, PromptError, suggestion
-from myna.manifests import Rows, parse_table
+from myna.manifests import MOST_TITLE_LINES, Rows, parse_table
 from myna.tones.classifier import ToneModel
 from myna.tones.prompts import CHARACTERS, PromptSyllable, with_mark
 
@@ -87,10 +87,12 @@ def _yaml_rows(text: str) -> tuple[str, Rows]:
 
 
 def _table_rows(text: str, file: str) -> Rows:
-    rows = parse_table(text, file, [])
-    if rows and not _fields(rows[0][1]).keys() & {"characters", "pinyin"}:
+    """A title may stand above the header, which is the line that names the most columns."""
+    lines = unicodedata.normalize("NFKC", text).lower().split("\n")[:MOST_TITLE_LINES]
+    names = max(({cell.strip() for cell in re.split('["\r\t,;]', line)} & FIELDS.keys() for line in lines), key=len)
+    if not {FIELDS[name] for name in names} & {"characters", "pinyin"}:
         raise DocumentError("the first row must name the columns: characters, pinyin or both, and meaning if you like")
-    return parse_table(text, file, [name for name in FIELDS if rows and name in rows[0][1]])  # refuses a repeated one
+    return parse_table(text, file, sorted(names))
 
 
 def _with_characters(prompt: list[PromptSyllable], characters: str) -> list[PromptSyllable]:
