@@ -30,7 +30,8 @@ def _viterbi_and_forward(gmm: Gmm, grammar: Grammar, tests: Tests) -> str:
     scorer, stream, unit_count = MixtureScorer(gmm.mixtures), FeatureStream(gmm.features), len(gmm.mixtures.unit_ends)
     graph = compile_graph(grammar.word_graph, grammar.pronunciations, gmm.units)
     config = SearchConfig(200 * Q6, 600, 1000, RESCORED, 40 * Q6)
-    search, alone, right = Search(graph, unit_count, config), {}, [0, 0]
+    search, right = Search(graph, unit_count, config), [0, 0]
+    alone: dict[tuple[str, ...], Search] = {}
     for said, log_mel_q8 in tests:
         scores_q6 = scorer.score(stream.push(log_mel_q8, last=True)[0])
         search.reset()

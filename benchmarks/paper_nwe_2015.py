@@ -53,7 +53,7 @@ def _segmentation(work: Workspace, language: Language) -> str:
         ]
     )
     found = np.array([_count_syllables(work.log_mel_q8(at)) for at in range(len(said))])
-    return f"count right in {np.mean(said == found):.0%} of sentences, off by {np.abs(said - found).sum() / said.sum():.0%}"
+    return f"count right in {np.mean(said == found):.0%} of rows, off by {abs(said - found).sum() / said.sum():.0%}"
 
 
 def _position_classes(alignment: Alignment, language: Language) -> Int16s:

@@ -75,7 +75,8 @@ def test_the_hindi_model_hears_unseen_speakers(shared):
     assert sum(each.status == "ok" and each.text == row["text"] for each, row in heard) > 0.6 * len(heard)
 
 
-ARPA = "\\data\\\n\n\\1-grams:\n-99 <s> {0}\n-1 </s>\n-0.5 two {0}\n-3 too {0}\n-1 tickets {0}\n\n\\2-grams:\n{1}\n\\end\\\n"
+ARPA = "\\data\\\n\n\\1-grams:\n-99 <s> {0}\n-1 </s>\n-0.5 two {0}\n-3 too {0}\n-1 tickets {0}\n"
+ARPA += "\n\\2-grams:\n{1}\n\\end\\\n"
 
 
 def test_a_bigram_decides_between_words_that_sound_the_same():

@@ -1,6 +1,8 @@
 """The `myna` command's arguments. The work is in myna.commands, imported only once it is needed."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -8,6 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from types import ModuleType
 
 from myna.errors import MynaError
 
@@ -122,6 +125,16 @@ def run_command(program: str, work: Callable[[], int]) -> int:
         return 128 + signal.SIGINT
 
 
+def _import_command(name: str) -> ModuleType:
+    """What is imported lives to the end, so the collector's passes over it, then and at exit, would be time lost."""
+    gc.disable()
+    module = importlib.import_module(f"myna.commands.{name}")
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return module
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     # Nothing here speaks TLS, and hashlib has its own digests. Keeping OpenSSL out saves a tenth of the memory.
@@ -130,4 +143,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(level=logging.INFO, format="myna: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    return run_command("myna", lambda: importlib.import_module(f"myna.commands.{arguments.command}").run(arguments))
+    return run_command("myna", lambda: _import_command(arguments.command).run(arguments))

@@ -106,10 +106,6 @@ class Model:
         require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
     @property
-    def network(self) -> Any:
-        return self.acoustics
-
-    @property
     def unit_count(self) -> int:
         return len(self.acoustics.bias_q6 if isinstance(self.acoustics, Network) else self.acoustics.unit_ends)
 

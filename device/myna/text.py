@@ -25,7 +25,10 @@ _LOOKALIKE = "|".join(_LOOKALIKES)
 _ZERO_FOR_WA = "(?<![\u1040-\u1049])\u1040(?=[\u102b-\u103e]|[\u1000-\u1021]\u1037?\u103a)"
 _HAN = "\u3007\u3400-\u9fff"
 # A Burmese syllable starts at any letter that neither closes the one before nor is stacked with it.
-_SYLLABLE_EDGE = f"(?=[{_HAN}])|(?<=[{_HAN}])|(?<!\u1039)(?=[\u1000-\u102a](?!\u1037?\u103a|\u1039))|(?<=[\u1000-\u103f])(?=[0-9a-z])"
+_SYLLABLE_EDGE = (
+    f"(?=[{_HAN}])|(?<=[{_HAN}])|(?<=[\u1000-\u103f])(?=[0-9a-z])"
+    "|(?<!\u1039)(?=[\u1000-\u102a](?!\u1037?\u103a|\u1039))"
+)
 _UNSPACED = f"[{_HAN}\u1000-\u103f]"
 _NEEDLESS_SPACE = f"(?<={_UNSPACED}) (?={_UNSPACED})"
 _BURMESE_SYMBOL_WORDS = "\u104c\u104d\u104e\u104f"

@@ -74,7 +74,7 @@ def to_halves(alignment: Alignment, phone_count: int) -> Alignment:
         halves[start:end] = halves[start - 1]
         halves[(start + end) // 2 : end] = halves[end]
     whole = len(halves) // FEATURE_FRAMES_PER_LABEL * FEATURE_FRAMES_PER_LABEL
-    word_starts = alignment.word_starts[:whole].reshape(-1, FEATURE_FRAMES_PER_LABEL).any(axis=1)
+    word_starts = alignment.word_starts[:whole:2] | alignment.word_starts[1:whole:2]
     return Alignment(halves[FEATURE_FRAMES_PER_LABEL - 1 :: FEATURE_FRAMES_PER_LABEL], word_starts, alignment.fit)
 
 

@@ -74,7 +74,7 @@ def _read_librispeech(transcript: Path, transcribe: Transcriber) -> Iterator[Utt
 
 
 def _kaldi_segments(folder: Path) -> dict[str, tuple[str, tuple[float, ...]]]:
-    segments = {}
+    segments: dict[str, tuple[str, tuple[float, ...]]] = {}
     for name, (value, row) in _read_table(folder / "segments").items():
         try:
             recording, start, end = value.split()

@@ -170,7 +170,7 @@ def lightly(log_mel_q8: Int16s, noises: Noises, random: Random) -> Int16s:
     """Another voice, microphone and mild noise, with room around the speech, for models too small to learn more."""
     power = warp(to_power(log_mel_q8), random, 0.1)
     speech_loudness = loudness(power[power.sum(axis=1) >= np.median(power.sum(axis=1))])
-    power = np.pad(power, (random.integers(30, size=2), (0, 0)))
+    power = np.pad(power, [random.integers(30, size=2).tolist(), [0, 0]])
     noise = (noises.draw if random.random() < 0.4 else noises.hiss)(len(power), random)
     noise *= speech_loudness / loudness(noise) * from_db(-random.uniform(15, 45))
     return to_log_mel_q8(noises.mix(power, noise, random) * microphone(random) * from_db(random.normal(0, 4)))

@@ -131,7 +131,7 @@ def analyse(
     work.claim(FEATURES, [*inputs, spellings, list(map(astuple, utterances))])
     if not work.has(FEATURES):
         log.info("checking and analysing %d recordings", len(utterances))
-        prior_q8 = start and start.features.prior_q8
+        prior_q8 = start.features.prior_q8 if start else None
         extract_features(work, utterances, language, recipe.noises, recipe.rooms, prior_q8, set_aside)
 
 

@@ -54,7 +54,7 @@ class Mixture:
 
 
 def to_floats(features_q8: Int16s) -> Floats:
-    return features_q8 / np.float32(256)
+    return features_q8.astype(np.float32) / 256
 
 
 def _estimate(frames: Floats, shares: Floats, prior_variance: Floats | float) -> Mixture:
@@ -115,7 +115,7 @@ def fit_mixtures(
     """One step on from `before`. Splitting at most doubles a unit's components. Few frames get few."""
     fitted = []
     for unit, (frames, chances) in enumerate(occupancy.by_owner(unit_count)):
-        step, start = len(frames) // MOST_FRAMES_PER_UNIT + 1, before and Mixture.of_unit(before, unit)
+        step, start = len(frames) // MOST_FRAMES_PER_UNIT + 1, Mixture.of_unit(before, unit) if before else None
         fitted.append(_fit_unit(to_floats(features_q8[frames[::step]]), chances[::step], start, components, growth))
     means, variances, weights = (np.concatenate([vars(each)[name] for each in fitted]) for name in vars(fitted[0]))
     return Mixtures(

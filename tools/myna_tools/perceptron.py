@@ -48,11 +48,11 @@ def train_perceptron(features_q8: Sequence[Int16s], targets: Sequence[Int16s], u
         optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / steps)
         optimiser.zero_grad()
         loss = nn.functional.cross_entropy(logits, wanted[batch]) + 0.003 * logits.logsumexp(dim=1).square().mean()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
     with torch.no_grad():
         for parameter in output.parameters():
-            parameter *= SCORE_SCALE
+            parameter.mul_(SCORE_SCALE)
     counts = np.bincount(units[units >= 0], minlength=unit_count) + 50
     bias_q6 = np.rint(-SCORE_SCALE * Q6 * np.log(counts / counts.sum())).astype(np.int16)
     return replace(quantise_perceptron(hidden, output, features[:20_000]), bias_q6=bias_q6)

@@ -103,6 +103,6 @@ def start_from(work: Workspace, model: Model, same_phones: bool) -> None:
     except (RuntimeError, StopIteration) as error:
         raise ModelError(f"{model.folder}: its network has another shape than the one that is trained here") from error
     logits = network(torch.from_numpy(features[:SAMPLE_FRAMES]))
-    network.output.bias -= logits.logsumexp(dim=1).mean()  # export shifted them all
+    network.output.bias.sub_(logits.logsumexp(dim=1).mean())  # export shifted them all
     with replacing(work.folder / CHECKPOINT) as partial:
         torch.save({"network": network.state_dict(), "step": 0}, partial)

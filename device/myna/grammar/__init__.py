@@ -105,7 +105,7 @@ class Grammar:
 
     def sample(self, chance: random.Random) -> str:
         """A random sentence."""
-        node, words = 0, []
+        node, words = 0, list[str]()
         while (
             arcs := self.word_graph.arcs[node] or self.word_graph.arcs[self.word_graph.back_offs.get(node, [node])[0]]
         ):
