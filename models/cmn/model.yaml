@@ -16,8 +16,36 @@ confidence:
   temperature: 8.18
 guesses_words: false
 numbers:
-  small: {}
-  scales: {}
+  small:
+    0: [零]
+    1: [一]
+    2: [二]
+    3: [三]
+    4: [四]
+    5: [五]
+    6: [六]
+    7: [七]
+    8: [八]
+    9: [九]
+    10: [十, 一十]
+    20: [二十]
+    30: [三十]
+    40: [四十]
+    50: [五十]
+    60: [六十]
+    70: [七十]
+    80: [八十]
+    90: [九十]
+  scales:
+    100: [百]
+    1000: [千]
+    10000: [万]
+    100000000: [亿]
   one_before_scale: []
   joiners: []
-  minus: []
+  minus: [负, 零下]
+  counts:
+    2: [两]
+  digits:
+    1: [幺]
+  empty_place: [零]
