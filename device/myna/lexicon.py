@@ -5,6 +5,7 @@ lines `word<TAB>phones<TAB>other phones`.
 """
 
 import bisect
+import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
@@ -28,6 +29,18 @@ def look_up(path: Path, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
                 if headword == word:
                     found[word] = [tuple(spelling.split()) for spelling in spellings]
     return found
+
+
+def words_made_of(path: Path, letters: str) -> dict[str, list[Pronunciation]]:
+    """Every word that has no other letters. It reads only the blocks where such a word can be."""
+    with zipfile.ZipFile(path) as archive:
+        initials = [word[:1] for word in archive.read("index").decode().split("\n")]
+        spans = (
+            range(max(0, bisect.bisect_left(initials, each) - 1), bisect.bisect(initials, each)) for each in letters
+        )
+        line = re.compile(f"^([{re.escape(letters)}]+)\t(.*)", re.MULTILINE)
+        rows = (row for block in set().union(*spans) for row in line.findall(archive.read(str(block)).decode()))
+        return {word: [tuple(each.split()) for each in spellings.split("\t")] for word, spellings in rows}
 
 
 def write_lexicon(path: Path, entries: Mapping[str, Sequence[Pronunciation]]) -> None:

@@ -36,6 +36,9 @@ MIXTURES = "mixtures.npz"
 UNITS = "units.npz"
 LEXICON = "lexicon.zip"
 LETTER_TO_SOUND = "letter-to-sound.npz"
+TONE_DESCRIPTION = "tones.yaml"
+
+_USUAL_MEMBERS = {"zh": "cmn"}  # of the codes that name a group of languages
 
 _DAMAGE = (OSError, EOFError, ValueError, TypeError, LookupError, AttributeError, RuntimeError, OverflowError)
 
@@ -110,6 +113,10 @@ class Model:
         return self.acoustics
 
     @property
+    def hears_tones(self) -> bool:
+        return (self.folder / TONE_DESCRIPTION).is_file()
+
+    @property
     def unit_count(self) -> int:
         return len(self.acoustics.bias_q6 if isinstance(self.acoustics, Network) else self.acoustics.unit_ends)
 
@@ -149,8 +156,9 @@ class Model:
 
 
 def language_code(tag: str) -> str:
-    """en for en-GB, en_US and EN."""
-    return re.split("[-_]", tag.strip().lower())[0]
+    """en for en-GB, en_US and EN; cmn for zh-TW."""
+    code = re.split("[-_]", tag.strip().lower())[0]
+    return _USUAL_MEMBERS.get(code, code)
 
 
 def shipped_models() -> dict[str, Path]:

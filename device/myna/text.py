@@ -54,5 +54,9 @@ def split_words(text: str) -> list[str]:
     return [word for chunk in _SYLLABLE_EDGE.sub(" ", joined).split() if (word := chunk.strip("'"))]
 
 
+def is_han(text: str) -> bool:
+    return not text.isascii() and bool(re.fullmatch(f"[{_HAN}]+", text))
+
+
 def join_words(words: Iterable[str]) -> str:
     return _NEEDLESS_SPACE.sub("", " ".join(words))

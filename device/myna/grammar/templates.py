@@ -18,7 +18,7 @@ from myna.grammar.expressions import (
     optional,
 )
 from myna.grammar.parsing import parse
-from myna.text import split_words
+from myna.text import is_han, split_words
 
 SYNTAX = r"""
     ?start: choice | any_order
@@ -61,7 +61,7 @@ def _spellings(pieces: list[_Piece]) -> list[str] | None:
 
 
 def _in_word(character: str) -> bool:
-    return character in ("'", "\u2019") or bool(split_words(character))
+    return character in ("'", "\u2019") or (bool(split_words(character)) and not is_han(character))
 
 
 def _slot(content: str, line: int) -> Expression:

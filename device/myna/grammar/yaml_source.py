@@ -8,7 +8,7 @@ from myna.documents import Node, parse_yaml
 from myna.errors import DocumentError, suggestion
 from myna.grammar.expressions import Choice, Expression, NumberRange, SlotValue, Source, Tagged, Word
 from myna.grammar.templates import parse_template
-from myna.text import split_words
+from myna.text import join_words, split_words
 
 SECTIONS = ("language", "intents", "rules", "slots", "pronunciations")
 
@@ -91,7 +91,7 @@ def parse_yaml_grammar(text: str) -> Source:
     for name, node in _mapping(sections.get("slots"), "slots").items():
         source.definitions[f"{{{name}}}"] = slot_entries(node)
     for name, node in _mapping(sections.get("pronunciations"), "pronunciations").items():
-        words = split_words(name)
+        words = join_words(split_words(name)).split()  # a name in characters stays whole
         if len(words) != 1:
             raise DocumentError(f"'{name}' is not one word; give each word its own pronunciation", node.line)
         spellings = _one_or_more(node, f"the pronunciation of '{name}'")
