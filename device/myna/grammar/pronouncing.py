@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from myna.errors import DocumentError, GrammarError
 from myna.grammar.expressions import Word
-from myna.graph import Phones
+from myna.graph import Phones, WordGraph
 from myna.model import Model
+from myna.text import split_words
+
+if TYPE_CHECKING:
+    from myna.tones.characters import Characters
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,32 @@ def _written_phones(spelling: Word, model: Model) -> Phones:
     return model.spell(phones)
 
 
+def read_characters(
+    words: Iterable[str], graph: WordGraph, written: Mapping[str, list[Word]], model: Model
+) -> "Characters | None":
+    """None for a model without tones, which need not load any of their code."""
+    if not model.hears_tones:
+        return None
+    from myna.tones.characters import Characters
+
+    return Characters(words, graph, written, model)
+
+
 def pronounce(
-    word_lines: Mapping[str, int], written: Mapping[str, list[Word]], model: Model, file: str
+    word_lines: Mapping[str, int],
+    written: Mapping[str, list[Word]],
+    model: Model,
+    file: str,
+    characters: "Characters | None" = None,
 ) -> tuple[dict[str, list[Phones]], list[Guess]]:
     """Refuses the grammar, naming every such word, if any has no pronunciation."""
-    phones = {word: [_written_phones(each, model) for each in spellings] for word, spellings in written.items()}
+    phones = dict(characters.phones) if characters else {}
+    for word, spellings in written.items():
+        if characters and word in characters.given_in_pinyin:
+            continue
+        if len(split_words(word)) > 1:
+            raise DocumentError(f"'{word}' is not one word; give each word its own pronunciation", spellings[0].line)
+        phones[word] = [_written_phones(each, model) for each in spellings]
     phones |= model.look_up(word_lines.keys() - phones.keys())
     plain = {word: _without_accents(word) for word in word_lines if word not in phones}
     listed = model.look_up({bare for word, bare in plain.items() if bare != word})

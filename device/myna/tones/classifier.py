@@ -1,8 +1,9 @@
 """The part of a model's folder that hears tones. The format is in docs/models.md."""
 
 import os
+import threading
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,14 @@ import yaml
 from myna.documents import YamlLoader
 from myna.errors import ModelError
 from myna.lexicon import Pronunciation, look_up
-from myna.model import blaming, load_model, require
+from myna.model import TONE_DESCRIPTION, Model, blaming, load_model, require
 from myna.native import Floats, Int8s
 from myna.network import load_interpreter
+from myna.tones.features import Profiles, describe
 from myna.tones.prompts import PromptReader
 
 FORMAT = 1
-DESCRIPTION = "tones.yaml"
+DESCRIPTION = TONE_DESCRIPTION
 NETWORK = "tones.tflite"
 READINGS = "readings.zip"
 TONES = 5
@@ -27,25 +29,27 @@ class ToneNetwork:
     def __init__(self, flatbuffer: bytes) -> None:
         self._interpreter = load_interpreter(flatbuffer)
         self._interpreter.allocate_tensors()
+        self._turn = threading.Lock()  # threads share a grammar, and so its classifier
         [self._input], [self._output] = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         require(self._output["shape"].prod() == TONES, f"{NETWORK} must have {TONES} outputs")
 
     def probabilities(self, features: Int8s) -> Floats:
         """A row for each syllable, with tones 1 to 4 and then neutral."""
         logits = np.zeros((len(features), TONES), np.float32)
-        for row, syllable in zip(logits, features, strict=True):
-            self._interpreter.set_tensor(self._input["index"], syllable.reshape(self._input["shape"]))
-            self._interpreter.invoke()
-            row[:] = self._interpreter.get_tensor(self._output["index"]).ravel()
+        with self._turn:
+            for row, syllable in zip(logits, features, strict=True):
+                self._interpreter.set_tensor(self._input["index"], syllable.reshape(self._input["shape"]))
+                self._interpreter.invoke()
+                row[:] = self._interpreter.get_tensor(self._output["index"]).ravel()
         odds = np.exp((logits - logits.max(axis=1, keepdims=True)) * self._output["quantization"][0])
         return odds / odds.sum(axis=1, keepdims=True)
 
 
 class ToneModel:
-    def __init__(self, name_or_folder: str | os.PathLike[str]) -> None:
-        self.acoustic = load_model(name_or_folder)
+    def __init__(self, model: Model | str | os.PathLike[str]) -> None:
+        self.acoustic = model if isinstance(model, Model) else load_model(model)
         self.folder: Path = self.acoustic.folder
-        if not (self.folder / DESCRIPTION).is_file():
+        if not self.acoustic.hears_tones:
             raise ModelError(f"{self.folder}: this model does not hear tones, for it has no {DESCRIPTION}")
         with blaming(self.folder):
             described = yaml.load((self.folder / DESCRIPTION).read_bytes(), YamlLoader)
@@ -62,6 +66,13 @@ class ToneModel:
             self.common_syllables: list[str] = described["common_syllables"].split()
             syllables = {*self.common_syllables, *described["rare_syllables"].split()}
         self.prompts = PromptReader(syllables, self.look_up_readings)
+
+    def classify(
+        self, profiles: Profiles, syllables: Sequence[str], pitch_range: tuple[float, float] = (0, 0)
+    ) -> Floats:
+        """The chance of each tone of each toneless syllable. `pitch_range` is the speaker's, if it is known."""
+        shares = np.array([self.neutral_shares.get(each, 0) for each in syllables], np.float32)
+        return self.network.probabilities(describe(profiles, np.tile(pitch_range, (len(syllables), 1)), shares))
 
     def look_up_readings(self, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
         with blaming(self.folder):
