@@ -21,6 +21,10 @@ def judge(
 ) -> Result:
     """`heard` is the last that `stream` gave. `offset_seconds` is added to every time."""
     calibration = grammar.model.calibration
+    if grammar.characters and heard.sentences:
+        from myna.tones.evidence import weigh_tones
+
+        heard = weigh_tones(heard, stream, grammar.characters)
 
     def seconds(frame: int) -> float:
         return round(

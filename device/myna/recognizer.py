@@ -11,8 +11,7 @@ from myna.events import NoSpeech, Partial, Result
 from myna.grammar import Grammar
 from myna.hypotheses import Heard
 from myna.judgement import DEFAULT_THRESHOLD, judge
-from myna.listener import Listener
-from myna.model import Model, blaming
+from myna.model import Model
 from myna.native import Int16s
 from myna.search import MAX_NBEST
 from myna.text import join_words
@@ -41,9 +40,7 @@ class Recognizer:
             raise MynaError("a Grammar already has its model; give the model to Grammar()")
         self.grammar = grammar if isinstance(grammar, Grammar) else Grammar(grammar, model)
         self.threshold, self._nbest = threshold, nbest
-        with blaming(self.grammar.model.folder):
-            listener = Listener(self.grammar.model, self.grammar.word_graph, self.grammar.pronunciations, nbest)
-        self._stream = UtteranceStream(self.grammar.model, listener)
+        self._stream = UtteranceStream(self.grammar.model, self.grammar.listener(nbest))
 
     def reset(self) -> None:
         """Forgets the stream so far."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from myna.commands import libraries_silenced
 from myna.errors import MynaError
 from myna.grammar import Grammar
 
@@ -29,7 +30,8 @@ def _parse(grammar: Grammar, text: str) -> Line:
 
 
 def _lines(arguments: Namespace, file: str, words: list[str]) -> Iterator[Line]:
-    grammar = Grammar(file, arguments.model)
+    with libraries_silenced():
+        grammar = Grammar(file, arguments.model)
     if arguments.action == "check":
         yield _check(grammar, file)
     elif arguments.action == "sample":

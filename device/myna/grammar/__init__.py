@@ -13,10 +13,12 @@ from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
 from myna.grammar.jsgf_source import parse_jsgf_grammar
 from myna.grammar.meaning import Meaning, meaning_of
-from myna.grammar.pronouncing import pronounce
+from myna.grammar.pronouncing import pronounce, read_characters
 from myna.grammar.templates import words_of
 from myna.grammar.yaml_source import parse_yaml_grammar
-from myna.model import Model, language_code, load_model
+from myna.listener import Listener
+from myna.model import Model, blaming, language_code, load_model
+from myna.search import MAX_NBEST
 from myna.text import join_words, split_words
 
 __all__ = ["Grammar", "Meaning", "read_source"]
@@ -82,8 +84,11 @@ class Grammar:
             self.model = _model_for(source, model)
             self._automaton = Automaton(source, self.model.number_words)
             self.word_graph = source.word_graph if isinstance(source, Bigram) else self._automaton.word_graph()
+            self.characters = read_characters(
+                self._automaton.word_lines, self.word_graph, source.pronunciations, self.model
+            )
             self.pronunciations, self.guesses = pronounce(
-                self._automaton.word_lines, source.pronunciations, self.model, file
+                self._automaton.word_lines, source.pronunciations, self.model, file, self.characters
             )
             lengths = {word: sum(map(len, spellings)) for word, spellings in self.pronunciations.items()}
             if sum(lengths[word] for arcs in self.word_graph.arcs for word in arcs) > MOST_PHONES:
@@ -94,6 +99,11 @@ class Grammar:
         self.words = sorted({word for arcs in self.word_graph.arcs for word in arcs})
         self.lists = {key[1:-1] for key in source.definitions}
         self.unused = sorted(source.definitions.keys() - self._automaton.used_definitions)
+
+    def listener(self, nbest: int = 1) -> Listener:
+        """Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can."""
+        with blaming(self.model.folder):
+            return Listener(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
 
     def interpret(self, words: Sequence[str]) -> Meaning | None:
         entries = self._automaton.read(words) if words else None

@@ -17,6 +17,7 @@ from myna.native import Int16s
 from myna.recent_audio import RecentAudio
 from myna.service.quiet import QuietRoom
 from myna.service.tasks import Practice, Query, Repertoire
+from myna.text import join_words
 from myna.utterances import UtteranceStream
 from myna.wake import WakePhrase
 
@@ -141,7 +142,7 @@ class Engine:
         self._publish(Level(level_dbfs(samples)), None)
         if self._listen and self._stream and isinstance(self._task, Query):
             hypothesis = self._stream.listener.partial()
-            if hypothesis and (text := " ".join(hypothesis.texts)) not in ("", self._listen.partial):
+            if hypothesis and (text := join_words(hypothesis.texts)) not in ("", self._listen.partial):
                 self._listen.partial = text
                 self._publish(Partial(text), self._listen.number)
 

@@ -9,7 +9,7 @@ from myna.errors import DocumentError, GrammarError
 from myna.grammar import Grammar
 from myna.grammar.expressions import SlotValue
 from myna.listener import Listener
-from myna.model import Model, blaming, load_model
+from myna.model import Model, load_model
 from myna.service.config import Config
 from myna.tones.grader import ToneGrader
 from myna.wake import WakePhrase
@@ -35,9 +35,7 @@ class Query:
     @staticmethod
     def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None) -> "Query":
         grammar = Grammar(path, model, text, slots)
-        with blaming(grammar.model.folder):
-            listener = Listener(grammar.model, grammar.word_graph, grammar.pronunciations)
-        return Query(name, path, text, slots, grammar, listener)
+        return Query(name, path, text, slots, grammar, grammar.listener())
 
     def with_values(self, slots: SlotLists) -> "Query":
         return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model)
