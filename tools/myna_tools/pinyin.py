@@ -124,7 +124,7 @@ def prompt_reader() -> PromptReader:
 def row_prompt(row: Mapping[str, str]) -> list[PromptSyllable]:
     """From a manifest's column pinyin, or else from the characters in text. Empty if it cannot be read."""
     try:
-        return prompt_reader().read(row.get("pinyin") or row["text"])
+        return prompt_reader().read(row.get("pinyin") or row.get("text", ""))
     except PromptError:
         return []
 

@@ -1,21 +1,23 @@
 """Aligns the training speech and measures its tracks, as recorded and in other voices and surroundings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import soxr
+import yaml
 
 from myna.audio import read_audio
+from myna.errors import MynaError
 from myna.frontend import HOP_SAMPLES, SAMPLE_RATE_HZ, log_mel
 from myna.manifests import read_manifest
 from myna.model import Model
 from myna.native import Floats, Int16s
 from myna.pitch_tracking import pitch
-from myna.tones.classifier import TONES
+from myna.tones.classifier import DESCRIPTION, TONES
 from myna.tones.sandhi import expected_tones
 from myna.tones.segmenting import LONGEST_SECONDS, Segmenter
 from myna.tones.tracks import measure_tracks
@@ -36,23 +38,41 @@ class Recording:
     path: Path
     speaker: str
     syllables: list[str]
-    tones: list[list[int]]  # for each syllable, those that it may have been said with
+    tones: list[list[int]]  # for each syllable, those that it may have been said with; none if it was said wrongly
+
+    def rated(self, ratings: Sequence[str]) -> "Recording":
+        """Forgets the tones of the syllables that are rated 0."""
+        return replace(
+            self, tones=[[] if rating == "0" else each for each, rating in zip(self.tones, ratings, strict=True)]
+        )
 
 
 def read_recordings(manifest: Path) -> list[Recording]:
-    """Tones come from the column surface_tones, or else from the prompt by the rules of sandhi."""
+    """Tones come from the column surface_tones, or else from the prompt by the rules of sandhi.
+
+    The column tone_correct may rate each syllable, 1 for right and 0 for wrong.
+    """
     recordings = []
-    for _, row in read_manifest(manifest, ["path", "text"]):
+    for line, row in read_manifest(manifest, ["path"]):
+        if not row.keys() & {"pinyin", "text"}:
+            raise MynaError(f"{manifest}: it needs a column pinyin or text")
         prompt, labels = row_prompt(row), row.get("surface_tones", "").split()
         tones = [[int(label)] for label in labels if label in tuple("12345")] or expected_tones(
             prompt, prompt_reader().look_up
         )
         if prompt and len(tones) == len(prompt) and all(tones):
+            ratings = row.get("tone_correct", "").split() or ["1"] * len(tones)
+            if len(ratings) != len(tones) or set(ratings) - {"0", "1"}:
+                raise MynaError(f"{manifest}:{line}: tone_correct needs a 1 or a 0 for each of {len(tones)} syllables")
             speaker = row.get("speaker") or row["path"]
-            recordings.append(
-                Recording(manifest.parent / row["path"], speaker, [each.pinyin for each in prompt], tones)
-            )
+            recording = Recording(manifest.parent / row["path"], speaker, [each.pinyin for each in prompt], tones)
+            recordings.append(recording.rated(ratings))
     return recordings
+
+
+def write_description(folder: Path, described: dict[str, Any]) -> None:
+    text = yaml.safe_dump(described, sort_keys=False, default_flow_style=None, width=116)
+    (folder / DESCRIPTION).write_text(text, encoding="utf-8")
 
 
 class Surroundings:

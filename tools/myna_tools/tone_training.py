@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-import yaml
 from torch import Tensor, nn
 from tqdm import trange
 
@@ -20,7 +19,7 @@ from myna.tones import classifier
 from myna.tones.features import FEATURE_SCALE
 from myna_tools.pinyin import CHART_ONLY, RARE, common_syllables, readings
 from myna_tools.tflite_writer import GraphWriter, Quantisation
-from myna_tools.tone_corpus import measure_corpus, read_recordings
+from myna_tools.tone_corpus import measure_corpus, read_recordings, write_description
 from myna_tools.tone_examples import Mask, ToneExamples
 from myna_tools.workspace import Workspace
 
@@ -114,15 +113,13 @@ def write_tones(folder: Path, flatbuffer: bytes, corpus: dict[str, Any]) -> None
         "common_syllables": " ".join(common_syllables()),
         "rare_syllables": " ".join(sorted({*CHART_ONLY.split(), *RARE.split()} - {*common_syllables()})),
     }
-    (folder / classifier.DESCRIPTION).write_text(
-        yaml.safe_dump(described, sort_keys=False, default_flow_style=None, width=116), encoding="utf-8"
-    )
+    write_description(folder, described)
 
 
 def train_tones(
     work: Workspace, model: Model, manifests: Sequence[Path], noises: Sequence[Path], rooms: Sequence[Path], rounds: int
 ) -> None:
-    recordings = [each for manifest in manifests for each in read_recordings(manifest)]
+    recordings = [each for manifest in manifests for each in read_recordings(manifest) if all(each.tones)]
     if len({each.speaker for each in recordings}) < 2:
         raise MynaError("training needs pinyin with tones, or characters, from at least two speakers")
     work.claim(CORPUS, [zlib.crc32((model.folder / NETWORK).read_bytes()), noises, rooms, list(map(repr, recordings))])

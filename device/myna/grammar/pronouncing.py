@@ -72,7 +72,8 @@ def pronounce(
     guessed = model.guess(unlisted) if unlisted else {}
 
     guesses, faults = [], []
-    for word, bare in sorted([*plain.items()][::-1], key=lambda pair: word_lines[pair[0]]):  # met from last to first
+    as_written = [*plain.items()][::-1]  # they were met from last to first
+    for word, bare in sorted(as_written, key=lambda pair: word_lines[pair[0]]):
         if bare in listed:
             phones[word] = listed[bare]
         elif guessed.get(bare):

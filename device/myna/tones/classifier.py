@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import yaml
@@ -12,17 +13,24 @@ import yaml
 from myna.documents import YamlLoader
 from myna.errors import ModelError
 from myna.lexicon import Pronunciation, look_up
-from myna.model import TONE_DESCRIPTION, Model, blaming, load_model, require
-from myna.native import Floats, Int8s
+from myna.model import TONE_DESCRIPTION, Model, blaming, load_arrays, load_model, require
+from myna.native import Floats, Int8s, Int16s
 from myna.network import load_interpreter
 from myna.tones.features import Profiles, describe
 from myna.tones.prompts import PromptReader
+
+if TYPE_CHECKING:
+    from myna.tones.hmms import ToneDecoder
 
 FORMAT = 1
 DESCRIPTION = TONE_DESCRIPTION
 NETWORK = "tones.tflite"
 READINGS = "readings.zip"
 TONES = 5
+
+
+def hmm_path(folder: Path, context: str) -> Path:
+    return folder / f"{context}.npz"
 
 
 class ToneNetwork:
@@ -64,8 +72,30 @@ class ToneModel:
             self.worst_syllable_fit = float(described["worst_syllable_fit"])
             self.neutral_shares = {name: float(share) for name, share in described["neutral_shares"].items()}
             self.common_syllables: list[str] = described["common_syllables"].split()
+            self.hmms = self._load_hmms(described["hmms"]) if "hmms" in described else {}
             syllables = {*self.common_syllables, *described["rare_syllables"].split()}
         self.prompts = PromptReader(syllables, self.look_up_readings)
+
+    def _load_hmms(self, feature_sets: dict[str, str]) -> "dict[str, ToneDecoder]":
+        from myna.tones.hmms import CONTEXTS, ToneDecoder, ToneHmm
+
+        require(feature_sets.keys() <= set(CONTEXTS), f"tone HMMs are one of {', '.join(CONTEXTS)}")
+        return {
+            context: ToneDecoder(ToneHmm.from_arrays(feature_set, load_arrays(hmm_path(self.folder, context))))
+            for context, feature_set in feature_sets.items()
+        }
+
+    def chances(
+        self, samples: Int16s, profiles: Profiles, syllables: Sequence[str], pitch_range: tuple[float, float]
+    ) -> Floats:
+        """By the HMMs for an utterance of this length, if the model has them, and otherwise by the classifier."""
+        if self.hmms:
+            from myna.tones.hmm_features import measure_finals
+            from myna.tones.hmms import context_for
+
+            if decoder := self.hmms.get(context_for(len(syllables))):
+                return decoder.chances(measure_finals(samples, profiles))
+        return self.classify(profiles, syllables, pitch_range)
 
     def classify(
         self, profiles: Profiles, syllables: Sequence[str], pitch_range: tuple[float, float] = (0, 0)
