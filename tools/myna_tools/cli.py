@@ -11,6 +11,7 @@ from myna.cli import run_command
 from myna.errors import MynaError
 
 DEFAULT_TONE_ROUNDS = 100
+DEFAULT_TONE_MIXTURES = 64
 
 
 def _positive(text: str) -> int:
@@ -126,6 +127,23 @@ def _add_tones(parser: ArgumentParser) -> None:
     parser.add_argument("--rounds", type=_positive, default=DEFAULT_TONE_ROUNDS, help="of 50,000 syllables each")
 
 
+def _add_tone_hmms(parser: ArgumentParser) -> None:
+    parser.add_argument("manifests", nargs="+", type=Path, metavar="MANIFEST")
+    _add_output(parser)
+    parser.add_argument("--model", default="cmn", help="finds the syllables, and is copied (default: cmn)")
+    sets = "pitch; with energy; with voicing too (default); MFCCs; all of them"
+    parser.add_argument("--features", choices=list("ABCDE"), default="C", help=sets)
+    parser.add_argument(
+        "--mixtures", type=_positive, default=DEFAULT_TONE_MIXTURES, metavar="N", help="in a state, at most"
+    )
+
+
+def _add_adapt_tones(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a folder from tone-hmms")
+    parser.add_argument("manifests", nargs="+", type=Path, metavar="MANIFEST", help="items that were said correctly")
+    _add_output(parser)
+
+
 COMMANDS = {
     "record": ("record a speaker reading a grammar's sentences; run it again to go on", _add_record),
     "import": ("check corpora, and split them into training and test speakers", _add_import),
@@ -136,6 +154,8 @@ COMMANDS = {
     "bigram": ("make a language model from transcripts, to use in place of a grammar", _add_bigram),
     "borrow": ("make a model with no recordings, from the English network and a lexicon", _add_borrow),
     "tones": ("add a tone classifier to a Mandarin model from fit", _add_tones),
+    "tone-hmms": ("train monotone, bitone and tritone HMMs, for myna tone --model", _add_tone_hmms),
+    "adapt-tones": ("move tone HMMs towards a speaker or a class", _add_adapt_tones),
 }
 
 
@@ -150,7 +170,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     def work() -> int:
         try:
             module = importlib.import_module("myna_tools.commands")
-            return int(getattr(module, arguments.command.replace("import", "import_"))(arguments))
+            return int(getattr(module, arguments.command.replace("import", "import_").replace("-", "_"))(arguments))
         except ModuleNotFoundError as error:
             raise MynaError(f'training needs {error.name}: install Myna with pip install ".[train]"') from error
         except (OSError, UnicodeDecodeError) as error:

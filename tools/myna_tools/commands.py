@@ -159,3 +159,21 @@ def tones(arguments: Namespace) -> int:
         _work(arguments), load_model(arguments.output), arguments.manifests, *_surroundings(arguments), arguments.rounds
     )
     return 0
+
+
+def tone_hmms(arguments: Namespace) -> int:
+    from myna.tones.classifier import ToneModel
+    from myna_tools.tone_hmms import train_hmms
+
+    train_hmms(
+        ToneModel(arguments.model), arguments.manifests, arguments.features, arguments.mixtures, arguments.output
+    )
+    return 0
+
+
+def adapt_tones(arguments: Namespace) -> int:
+    from myna.tones.classifier import ToneModel
+    from myna_tools.tone_hmms import adapt_hmms
+
+    adapt_hmms(ToneModel(arguments.model), arguments.manifests, arguments.output)
+    return 0

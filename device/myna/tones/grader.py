@@ -17,7 +17,7 @@ from myna.native import Floats, Int16s
 from myna.pitch_tracking import pitch
 from myna.recent_audio import RecentAudio
 from myna.tones.classifier import ToneModel
-from myna.tones.features import describe, profile
+from myna.tones.features import profile
 from myna.tones.hints import COULD_NOT_HEAR, hint
 from myna.tones.prompts import PromptSyllable
 from myna.tones.sandhi import expected_tones
@@ -103,9 +103,7 @@ class ToneGrader:
                 return segments
             starts, ends = np.array([(each.start, each.end) for each in segments]).T
             profiles = profile(tracks, starts, ends, np.zeros(len(segments), np.intp))
-            voices = np.tile(voice.pitch_range, (len(segments), 1))
-            shares = np.array([self.model.neutral_shares.get(each.pinyin, 0) for each in segments], np.float32)
-            chances = self.model.network.probabilities(describe(profiles, voices, shares))
+            chances = self.model.chances(samples, profiles, [each.pinyin for each in segments], voice.pitch_range)
         # The classifier has learned the search's own boundaries. People are shown the corrected ones.
         spans = true_spans(segments, tracks, log_mel_q8)
         segments = [replace(each, start=start, end=end) for each, (start, end) in zip(segments, spans, strict=True)]
