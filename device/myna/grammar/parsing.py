@@ -1,23 +1,34 @@
 """Runs lark for both grammar syntaxes and words its complaints."""
 
+import re
 from functools import cache
-from typing import Any
-
-import lark
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from myna.errors import DocumentError
 
-DEEPEST_TREE = 120  # about 40 brackets
+if TYPE_CHECKING:
+    import lark
 
+DEEPEST_TREE = 120  # about 40 brackets
+MOST_SYMBOLS = 200_000
+
+_SYMBOL = re.compile(r"\w+|[^\w\s,:\"'-]|(?<!\S)\S")
+_PILE_OF_MARKS = re.compile(r"[^\w\s!-~]{500}")  # Unicode's normal forms take quadratic time to sort these
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "SEMICOLON": ";", "EQUAL": "="}
 
 
 @cache
-def _parser(syntax: str) -> lark.Lark:
+def _parser(syntax: str) -> "lark.Lark":
+    import lark
+
     return lark.Lark(syntax, parser="lalr", lexer="basic")
 
 
-def _complaint(error: lark.UnexpectedInput) -> str:
+def _complaint(error: "lark.UnexpectedInput") -> str:
+    import lark
+
     if isinstance(error, lark.UnexpectedCharacters):
         return f"a stray or unclosed '{error.char}'"
     assert isinstance(error, lark.UnexpectedToken)
@@ -31,7 +42,22 @@ def _complaint(error: lark.UnexpectedInput) -> str:
     return f"an unexpected '{error.token}'" + (f" (is a '{wanted[0]}' missing?)" if wanted else "")
 
 
+def check_length(text: str) -> None:
+    """Parsing takes far longer than counting."""
+    if len(text) > MOST_SYMBOLS and any(islice(_SYMBOL.finditer(text), MOST_SYMBOLS, None)):
+        raise DocumentError(f"the grammar is too large: it has more than {MOST_SYMBOLS:,} words and signs")
+    if not text.isascii() and (pile := _PILE_OF_MARKS.search(text)):
+        raise DocumentError("hundreds of accents or signs in a row", text.count("\n", 0, pile.start()) + 1)
+
+
+def narrowed(text: str) -> str:
+    """With the full-width letters and signs of Chinese keyboards as ASCII."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
 def parse(syntax: str, text: str) -> Any:
+    import lark  # tones, pitch and grammars of plain words start sooner without it
+
     try:
         tree = _parser(syntax).parse(text)
     except lark.UnexpectedInput as error:

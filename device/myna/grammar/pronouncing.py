@@ -72,8 +72,8 @@ def pronounce(
     guessed = model.guess(unlisted) if unlisted else {}
 
     guesses, faults = [], []
-    as_written = [*plain.items()][::-1]  # they were met from last to first
-    for word, bare in sorted(as_written, key=lambda pair: word_lines[pair[0]]):
+    in_order = reversed(plain.items())  # a sentence's words are met from last to first
+    for word, bare in sorted(in_order, key=lambda pair: word_lines[pair[0]]):
         if bare in listed:
             phones[word] = listed[bare]
         elif guessed.get(bare):

@@ -15,26 +15,26 @@ sounds:
   "uu~": [UW, "ũː"]
   "e~": [EY, "ẽː"]
   "o~": [OW, "õː"]
-  "k": [K, "k", "q"]
+  "k": [K-G, "k", "q"]
   "kh": [K, "kʰ", "x"]
   "g": [G, "ɡ", "ɣ"]
   "gh": [G, "ɡʱ"]
   "ng": [NG, "ŋ"]
-  "c": [CH, "t͡ʃ"]
+  "c": [CH-JH, "t͡ʃ"]
   "ch": [CH, "t͡ʃʰ"]
   "j": [JH, "d͡ʒ"]
   "jh": [JH, "d͡ʒʱ"]
-  "T": [T, "ʈ"]
+  "T": [T-D, "ʈ"]
   "Th": [T, "ʈʰ"]
   "D": [D, "ɖ"]
   "Dh": [D, "ɖʱ"]
   "R": [D, "ɽ", "ɽʱ"]
-  "t": [T, "t̪"]
+  "t": [T-DH, "t̪"]
   "th": [TH, "t̪ʰ"]
   "d": [DH, "d̪"]
   "dh": [DH, "d̪ʱ"]
   "n": [N, "n", "ɳ"]
-  "p": [P, "p"]
+  "p": [P-B, "p"]
   "ph": [F, "pʰ", "f"]
   "b": [B, "b"]
   "bh": [B, "bʱ"]
@@ -50,6 +50,8 @@ sounds:
 credit: |
   The pronunciations come from Wiktionary's contributors, through WikiPron (Lee et al. 2020), under CC BY-SA 4.0.
   Their symbols were renamed, and some were merged.
+# The lexicon lacks the signs for English vowels, so the guesser learns them from respelt words.
+said_like: {ॉ: ौ, ऑ: औ, ॅ: ै, ऍ: ऐ, ळ: ल}
 stops: [k kh, g gh, c ch, j jh, T Th, D Dh, t th, d dh, p, b bh]
 numbers:
   small:
