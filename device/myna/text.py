@@ -60,5 +60,9 @@ def split_words(text: str) -> list[str]:
     return [word for chunk in _replace(_SYLLABLE_EDGE, " ", joined).split() if (word := chunk.strip("'"))]
 
 
+def is_han(text: str) -> bool:
+    return not text.isascii() and bool(re.fullmatch(f"[{_HAN}]+", text))
+
+
 def join_words(words: Iterable[str]) -> str:
     return _replace(_NEEDLESS_SPACE, "", " ".join(words))

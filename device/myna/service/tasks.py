@@ -13,7 +13,7 @@ from myna.events import ToneResult
 from myna.grammar import Grammar
 from myna.grammar.expressions import SlotValue
 from myna.listener import Listener
-from myna.model import Model, blaming, load_model
+from myna.model import Model, load_model
 from myna.native import Int16s
 from myna.service.config import Config
 from myna.tones.grader import ToneGrader
@@ -44,9 +44,7 @@ class Query:
     @staticmethod
     def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None) -> "Query":
         grammar = Grammar(path, model, text, slots)
-        with blaming(grammar.model.folder):
-            listener = Listener(grammar.model, grammar.word_graph, grammar.pronunciations)
-        return Query(name, path, text, slots, grammar, listener)
+        return Query(name, path, text, slots, grammar, grammar.listener())
 
     @staticmethod
     def keeping(slots: SlotLists, name: str, path: Path, text: str, model: Model | None) -> "Query":
