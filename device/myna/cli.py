@@ -1,6 +1,8 @@
 """The `myna` command's arguments. The work is in myna.commands, imported only once it is needed."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -8,6 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from types import ModuleType
 
 from myna.errors import MynaError
 
@@ -55,6 +58,15 @@ def _add_tone(parser: argparse.ArgumentParser) -> None:
     _add_shared(parser)
 
 
+def _add_practice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lesson", nargs="?", metavar="LESSON", help="a name, or a YAML or CSV file; none lists them")
+    parser.add_argument("--learner", metavar="NAME", help="keep this learner's progress; without it nothing is kept")
+    parser.add_argument("--mic", metavar="DEVICE", default="", help="a name or number (default: the system's)")
+    parser.add_argument("--check", action="store_true", help="only show how the lesson is read, or its mistakes")
+    parser.add_argument("--classroom", metavar="FOLDER", help="where progress and the teacher's lessons are kept")
+    _add_shared(parser)
+
+
 def _add_pitch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="audio file, or - for standard input")
     parser.add_argument("--method", choices=["sift", "rapt"], default="sift")
@@ -80,6 +92,7 @@ COMMANDS = {
     "serve": ("listen without end, and serve the local API", _add_serve),
     "doctor": ("check the microphone, the models and the speed of this board", _add_doctor),
     "tone": ("hear and grade Mandarin tones", _add_tone),
+    "practice": ("drill a Mandarin lesson in the terminal", _add_practice),
     "pitch": ("track the pitch of speech", _add_pitch),
     "recognize": ("give the intent and slots of speech", _add_recognize),
     "grammar": ("check or try a grammar without speaking", _add_grammar),
@@ -112,6 +125,16 @@ def run_command(program: str, work: Callable[[], int]) -> int:
         return 128 + signal.SIGINT
 
 
+def _import_command(name: str) -> ModuleType:
+    """What is imported lives to the end, so the collector's passes over it, then and at exit, would be time lost."""
+    gc.disable()
+    module = importlib.import_module(f"myna.commands.{name}")
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return module
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     # Nothing here speaks TLS, and hashlib has its own digests. Keeping OpenSSL out saves a tenth of the memory.
@@ -120,4 +143,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(level=logging.INFO, format="myna: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    return run_command("myna", lambda: importlib.import_module(f"myna.commands.{arguments.command}").run(arguments))
+    return run_command("myna", lambda: _import_command(arguments.command).run(arguments))

@@ -17,9 +17,9 @@ from myna_tools.alignment import UNKNOWN
 from myna_tools.quantising import quantise_perceptron
 
 REACH_FRAMES = 4  # on each side
-HIDDEN_WIDTH = 512
+HIDDEN_WIDTH = 384
 BATCH_FRAMES = 512
-EPOCHS = 8
+EPOCHS = 3
 STEPS = range(1000, 20_000)
 SCORE_SCALE = 0.7  # overlapping frames overstate their evidence
 
@@ -48,11 +48,11 @@ def train_perceptron(features_q8: Sequence[Int16s], targets: Sequence[Int16s], u
         optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / steps)
         optimiser.zero_grad()
         loss = nn.functional.cross_entropy(logits, wanted[batch]) + 0.003 * logits.logsumexp(dim=1).square().mean()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
     with torch.no_grad():
         for parameter in output.parameters():
-            parameter *= SCORE_SCALE
+            parameter.mul_(SCORE_SCALE)
     counts = np.bincount(units[units >= 0], minlength=unit_count) + 50
     bias_q6 = np.rint(-SCORE_SCALE * Q6 * np.log(counts / counts.sum())).astype(np.int16)
     return replace(quantise_perceptron(hidden, output, features[:20_000]), bias_q6=bias_q6)

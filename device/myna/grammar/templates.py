@@ -19,7 +19,7 @@ from myna.grammar.expressions import (
     optional,
 )
 from myna.grammar.parsing import narrowed, parse
-from myna.text import split_words
+from myna.text import is_han, split_words
 
 SYNTAX = r"""
     ?start: choice | any_order
@@ -55,7 +55,7 @@ def words_of(text: str, line: int) -> Sequence:
 
 
 def _in_word(character: str) -> bool:
-    return character in ("'", "\u2019") or bool(split_words(character))
+    return character in ("'", "\u2019") or (bool(split_words(character)) and not is_han(character))
 
 
 def _slot(content: str, line: int) -> Expression:
