@@ -120,3 +120,22 @@ def test_real_orders_are_understood_and_other_speech_is_not(shared):
     )
     assert sum(first_slots("en-coffee", row) == json.loads(row["slots"]) for row in orders) >= 55
     assert sum(first_slots("en-other-speech", row) is not None for row in others) <= 1
+
+
+@pytest.mark.parametrize("pause_seconds", [0, 1])
+def test_a_greeting_before_an_order_and_a_please_after_it_cost_nothing(order, pause_seconds):
+    hello, please = synthesised("hello"), synthesised("please")
+    audio = np.concatenate([hello, hiss(pause_seconds), order[4000:], please])
+    result = myna.Recognizer(TICKETS).recognize(audio)[0]
+    assert (result.status, result.slots, result.doubtful) == ("ok", ORDER_SLOTS, [])
+    assert result.start > len(hello) / 16000 - 0.1
+
+
+def test_an_aside_alone_is_no_query(recognizer):
+    assert [result.status for result in recognizer.recognize(synthesised("hello"))] == ["rejected"]
+
+
+def test_a_value_that_the_grammar_lacks_is_not_swapped_silently(order):
+    grammar = myna.Grammar(TICKETS, slots={"station": [("new town", "NWT"), ("leeds", "LDS")]})
+    result = myna.Recognizer(grammar, threshold=0).recognize(order)[0]
+    assert result.doubtful == ["destination"]

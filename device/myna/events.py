@@ -36,6 +36,7 @@ class Understood:
     end: float
     words: list[TimedWord]
     alternatives: list[Alternative]  # other sentences, best first, when n-best is asked for
+    doubtful: list[str] = field(default_factory=list)  # slots to have confirmed: something else may have been said
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ WORD_ENDS: int = lib.MYNA_WORD_ENDS
 PAUSE_ENDS: int = lib.MYNA_PAUSE_ENDS
 FILLER_ENDS: int = lib.MYNA_FILLER_ENDS
 
+ASIDE = " "  # starts a word that is heard but is no part of the sentence
+
 Phones = tuple[int, ...]
 
 
@@ -50,7 +52,8 @@ class StateGraph:
 def _place_flags(words: WordGraph, node: int) -> int:
     if node not in words.finals:
         return 0 if node else OPENING
-    return FINAL if words.arcs[node] or node in words.back_offs else FINAL | CLOSED
+    goes_on = node in words.back_offs or not all(word.startswith(ASIDE) for word in words.arcs[node])
+    return FINAL if goes_on else FINAL | CLOSED
 
 
 def _copied_rows(rows: Any, count: int) -> Int32s:
@@ -73,7 +76,8 @@ def compile_graph(
     for node, leaving in enumerate(words.arcs):
         nodes.extend((_place_flags(words, node), *words.back_offs.get(node, (lib.MYNA_NO_BACK_OFF, 0))))
         for word, target in leaving.items():
-            label, cost_q6 = labels.setdefault(word, len(labels) + 1), words.costs_q6.get((node, word), 0)
+            label = 0 if word.startswith(ASIDE) else labels.setdefault(word, len(labels) + 1)
+            cost_q6 = words.costs_q6.get((node, word), 0)
             for spelling in pronunciations[word]:
                 arcs.extend((node, target, label, cost_q6, len(spelling)))
                 phones.extend(spelling)

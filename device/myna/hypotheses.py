@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from myna.graph import WORD_ENDS
-from myna.native import Int32s
+from myna.native import Int16s, Int32s
 from myna.search import Q6
 
 
@@ -36,6 +36,8 @@ class Heard:
     speech_end: int
     above_silence: float  # the free path's mean lead over silence, where it heard speech
     capped: bool
+    first_frame: int
+    above_floor_q8: Int16s  # the level of each frame from that one on
 
 
 def read_trace(spans: Int32s, words: list[str], first_frame: int) -> Hypothesis:

@@ -8,6 +8,7 @@ from myna.text import join_words
 from myna.utterances import UtteranceStream
 
 DEFAULT_THRESHOLD = 0.25
+DOUBTFUL_BELOW = 0.8  # the confidence of a slot's least sure word
 
 
 def _is_half_sentence(heard: Heard) -> bool:
@@ -52,8 +53,9 @@ def judge(
     best, *others = ranked
     words = timed(heard.sentences[0], calibration.word_confidences(heard))
     if best.confidence >= threshold and not heard.capped:
-        return Understood(
-            best.text, best.intent, best.slots, best.confidence, words[0].start, words[-1].end, words, others
-        )
+        places = meanings[0].places if meanings[0] else {}
+        doubtful = [slot for slot in places if min(words[at].confidence for at in places[slot]) < DOUBTFUL_BELOW]
+        times = words[0].start, words[-1].end
+        return Understood(best.text, best.intent, best.slots, best.confidence, *times, words, others, doubtful)
     reason = "ambiguous" if in_grammar >= max(threshold, 0.5) and not heard.capped else reason
     return Rejected(best.text, reason, best.confidence, start, end, words, others)

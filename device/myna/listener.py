@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
+from myna.asides import with_asides
 from myna.frontend import DB_PER_Q8, FRAME_SECONDS
-from myna.graph import FINAL, Phones, WordGraph, compile_graph
+from myna.graph import ASIDE, FINAL, Phones, WordGraph, compile_graph
 from myna.hypotheses import Heard, Hypothesis, read_trace
 from myna.model import Model
 from myna.native import Int16s, ffi, int16_pointer, lib, owned
@@ -38,6 +41,9 @@ class Listener:
         weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
         frame_seconds = FRAME_SECONDS * model.acoustics.frames_per_output
         frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), model.unit_count
+        if model.asides and not spotting and not words.costs_q6:  # a bigram has its own such words
+            asides = {ASIDE + at: [model.spell(each.split()) for each in ways] for at, ways in model.asides.items()}
+            words, pronunciations = with_asides(words, model.asides), {**pronunciations, **asides}
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
         # Whoever asks for alternatives wants the far ones too.
         kept = max(nbest, RIVALS), weights["beam" if nbest > 1 else "nbest_beam"]
@@ -60,9 +66,12 @@ class Listener:
         handle = lib.myna_listener_create(self._grammar.handle, self._free_path.handle, self._endpoint)
         self._handle = owned(handle, lib.myna_listener_destroy, "listener")
         self._utterance = lib.myna_listener_utterance(self._handle)
+        self._most_frames = frames
+        self.reset()
 
     def reset(self) -> None:
         lib.myna_listener_reset(self._handle)
+        self._levels_q8, self._frames = np.zeros(0, np.int16), 0  # of the latest frames; so far
 
     def _trace(self, flags: int, rank: int = 0) -> Hypothesis | None:
         spans = self._grammar.trace(flags, rank)
@@ -81,13 +90,18 @@ class Listener:
             utterance.first_frame + utterance.speech_end_frame,
             above_silence=utterance.above_silence_q6 / Q6 / utterance.speech_frames,
             capped=utterance.ending == lib.MYNA_ENDED_BY_CAP,
+            first_frame=utterance.first_frame,
+            above_floor_q8=self._levels_q8[utterance.first_frame - self._frames :],
         )
 
     def push(self, scores_q6: Int16s, above_floor_q8: Int16s) -> Iterator[Heard]:
         scores, levels = int16_pointer(scores_q6, self._unit_count), int16_pointer(above_floor_q8)
         done, frames = 0, min(len(scores_q6), len(above_floor_q8))
         while done < frames:
-            done += lib.myna_listener_push(self._handle, scores + done * self._unit_count, levels + done, frames - done)
+            taken = lib.myna_listener_push(self._handle, scores + done * self._unit_count, levels + done, frames - done)
+            self._levels_q8 = np.concatenate([self._levels_q8[-self._most_frames :], above_floor_q8[done:][:taken]])
+            self._frames += taken
+            done += taken
             if self._utterance.ending != lib.MYNA_LISTENING:
                 yield self._heard()
 

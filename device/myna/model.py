@@ -95,6 +95,7 @@ class Model:
     guesses_words: bool
     spells_letters: bool = False  # a word outside the lexicon is said letter by letter
     closures: dict[str, str] = field(default_factory=dict)  # the phone that goes before each stop's release
+    asides: dict[str, list[str]] = field(default_factory=dict)  # for each place, pronunciations
 
     def __post_init__(self) -> None:
         network, shape = self.acoustics, (len(self.phones), len(self.phones))
@@ -106,11 +107,19 @@ class Model:
         require(self.units.shape in ((2, *shape), (3, *shape)), "the units do not match the phones")
         require(0 <= self.units.min() <= self.units.max() < self.unit_count, "a unit is out of range")
         require({*self.closures, *self.closures.values()} <= set(self.phones[1:]), "a closure is not a phone")
+        asides = [each.split() for ways in self.asides.values() for each in ways]
+        require(all(asides) and set().union(*asides) <= set(self.phones[1:]), "an aside is not made of phones")
         require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
     @property
     def hears_tones(self) -> bool:
         return (self.folder / TONE_DESCRIPTION).is_file()
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """The same for models that turn sound into the same scores."""
+        parts = [*vars(self.features).values(), *vars(self.acoustics).values(), self.hears_tones]
+        return b"".join(zlib.crc32(np.asarray(each).tobytes()).to_bytes(4) for each in parts)
 
     @property
     def unit_count(self) -> int:
@@ -199,4 +208,5 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
             bool(described["guesses_words"]),
             bool(described.get("spells_letters")),
             dict(described.get("closures", {})),
+            dict(described.get("asides", {})),
         )

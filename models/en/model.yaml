@@ -51,3 +51,7 @@ numbers:
   one_before_scale: [a]
   joiners: [and]
   minus: [minus, negative]
+asides:
+  before: [AH M, AH, ER, ER M, HH M, HH AY, HH AH L OW, HH EH L OW, HH EY, OW K EY, W EH L, P L IY Z]
+  within: [AH M, AH, ER]
+  after: [AH M, AH, P L IY Z, TH AE NG K S, TH AE NG K Y UW]

@@ -48,7 +48,7 @@ class Episodes:
             raise MynaError("the recordings cannot be aligned with their text; check that the two belong together")
         usable = chosen & (fits >= np.quantile(fits[chosen], WORST_FITS_DROPPED))
         self._cumulative_shares = np.cumsum(spoken * usable) / np.sum(spoken * usable)
-        self.noises = work.noises(self.draw_utterance)
+        self.noises = work.noises
         self._usual_loudness = distortion.loudness(distortion.to_power(work.index["prior_q8"][None]))
 
     def draw_utterance(self, random: Random) -> int:
@@ -74,6 +74,7 @@ class Episodes:
 
         recording_q8 = self._work.log_mel_q8(utterance, in_room=random.random() < 0.35)
         before, after = (0, 0) if random.random() < 0.15 else random.exponential([20, 10]).astype(int)
+        before += random.integers(120) if random.random() < 0.15 else 0  # the normaliser settles on the noise
         background = silent if len(silent) > 10 else np.arange(len(recording_q8))
         levels = recording_q8[background].sum(axis=1)
         background = background[np.argsort(levels)[: len(levels) // 2 if len(silent) > 10 else 5]]
@@ -88,8 +89,10 @@ class Episodes:
         """Adds noise, a microphone and a level, and gives log mel frames."""
         power, speaking = episode.power * distortion.colour(random, 2), episode.labels != SILENCE
         power /= distortion.loudness(power[speaking] if speaking.any() else power)
-        if random.random() < 0.7:
-            noise = self.noises.draw(len(power), random) * from_db(-random.uniform(lowest_snr_db, 28))
+        if random.random() < 0.75:
+            noise = self.noises.draw(len(power), random) * from_db(
+                -random.triangular(lowest_snr_db - 2, lowest_snr_db + 4, 32)
+            )
             power = self.noises.mix(power, noise, random)
         elif random.random() < 0.25:  # a recorder that suppresses noise
             power[~speaking] *= from_db(-random.uniform(5, 35))

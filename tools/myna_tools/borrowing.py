@@ -51,5 +51,7 @@ def borrow(code: str, lexicon_file: Path, folder: Path) -> None:
 
     english = load_model("en")
     units, numbers = _nearest_units(english, [like for like, *_ in sounds.values()]), NumberWords(**language.numbers)
-    model = replace(english, folder=folder, language=code, phones=language.phones, units=units, number_words=numbers)
+    model = replace(
+        english, folder=folder, language=code, phones=language.phones, units=units, number_words=numbers, asides={}
+    )
     write_model(model, language)

@@ -21,10 +21,8 @@ from myna_tools.workspace import Workspace, parallel_map
 
 TRIALS_PER_MINUTE = 40  # of the speech set aside
 TRIALS = 500, 8000  # at least and at most
-LOWEST_SNR_DB = {
-    True: 0,
-    False: 12,
-}  # by whether the model is the streaming network; the others are no use in more noise
+LOWEST_SNR_DB = 2
+LOWEST_CLASSIC_SNR_DB = 12  # mixtures and the MLP are of no use in more noise
 PULL = 1.0  # towards the weights that the fit starts from
 SHORTEST_SPEECH_FRAMES = 28  # less, cut from running speech, is no query that a listener could make out
 # What the grammar holds: the sentence; another; it with one word changed; it with more words; a small part of it.
@@ -44,6 +42,7 @@ NOISE_FRAMES = 600
 
 @dataclass(frozen=True)
 class Trial:
+    kind: str
     said: list[str]
     heard: Heard
 
@@ -97,6 +96,7 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
     vocabulary = sorted({word for each in work.utterances for word in each.words if word in language.lexicon})
     by_use = [word for each in work.utterances for word in each.words if word in language.lexicon and len(word) > 2]
     vocabulary += by_use[:: max(1, len(by_use) // len(vocabulary) // 2)]  # grammars favour common words
+    lowest_snr_db = LOWEST_SNR_DB if model.features.kind == LOG_MEL else LOWEST_CLASSIC_SNR_DB
     hearing = cache(lambda: Hearing(model))
 
     def run(seed: int) -> Trial | None:
@@ -105,7 +105,7 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
         for _ in range(20):
             utterance = episodes.draw_utterance(random)
             words = work.utterances[utterance].words
-            length = min(len(words), int(random.choice([1, 1, 1, 2, 3, 4, 6, 8, 10, 13])))
+            length = min(len(words), int(random.choice([1, 1, 1, 2, 3, 4, 6, 8, 11, 15])))
             first = int(random.integers(len(words) - length + 1))
             said = list(words[first : first + length])
             episode = episodes.cut(utterance, first, first + length, random)
@@ -120,12 +120,16 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
             episode = Episode(episode.power[::-1], episode.labels[::-1])
         around = random.integers(LONGEST_BACKGROUND_FRAMES, size=2) * (random.random() < 0.5)
         episode = _strange_noise(episodes, random) if kind == "noise" else _with_background(episode, *around)
-        log_mel_q8 = episodes.surround(episode, random, LOWEST_SNR_DB[model.features.kind == LOG_MEL])
+        log_mel_q8 = episodes.surround(episode, random, lowest_snr_db)
         hearing().reset()
         scored = [*hearing().push(log_mel_q8), *hearing().finish()]
         heard = [*(each for block in scored for each in listener.push(*block)), *listener.finish()]
         longest = max(heard, key=lambda each: each.speech_end - each.speech_start, default=None)
-        return Trial([] if kind in ("backwards", "noise") else said, longest) if longest and longest.sentences else None
+        return (
+            Trial(kind, [] if kind in ("backwards", "noise") else said, longest)
+            if longest and longest.sentences
+            else None
+        )
 
     return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
 

@@ -1,6 +1,6 @@
 """Random changes of voice, channel and surroundings, made on mel power, where they cost almost nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -77,11 +77,11 @@ def _harmonic_spectra() -> Floats:
 class Noises:
     """Draws stretches of recorded noise, babble, hiss, clatter, notes and cries."""
 
-    def __init__(self, recordings_q8: Sequence[Int16s], draw_speech_q8: Callable[[Random], Int16s]) -> None:
+    def __init__(self, recordings_q8: Sequence[Int16s], crowds_q8: Sequence[Int16s]) -> None:
         self._recordings_q8 = [each[each.any(axis=1)] for each in recordings_q8 if each.any()]
         shares = np.sqrt([len(each) for each in self._recordings_q8])
         self._cumulative_shares = np.cumsum(shares) / max(1, shares.sum())
-        self._draw_speech_q8 = draw_speech_q8
+        self._crowds_q8 = crowds_q8
         tables = np.random.default_rng(0)
         freedom = 0.7 + 0.5 * _BINS_IN_BAND  # narrow bands flutter most
         self._flutter = (tables.gamma(freedom, size=(_TABLE_FRAMES, BANDS)) / freedom).astype(np.float32)
@@ -104,9 +104,8 @@ class Noises:
         return warp(to_power(self._stretch(recording_q8, frames, random)), random, 0.4) * colour(random, 5)
 
     def _babble(self, frames: int, random: Random) -> Floats:
-        talkers = range(random.integers(4, 9))
-        voices = [to_power(self._stretch(self._draw_speech_q8(random), frames, random)) for _ in talkers]
-        return sum(voice / loudness(voice) for voice in voices) * colour(random, 3)
+        crowd_q8 = self._crowds_q8[random.integers(len(self._crowds_q8))]
+        return warp(to_power(self._stretch(crowd_q8, frames, random)), random, 0.1) * colour(random, 2)
 
     def _clatter(self, frames: int, random: Random) -> Floats:
         """Knocks, scrapes and ringing objects over a faint hiss."""
@@ -156,8 +155,8 @@ class Noises:
     def draw(self, frames: int, random: Random) -> Floats:
         """One or two kinds of noise, with a loudness of 1."""
         common = (self._recording, self._babble, self._clatter)
-        kinds = (*common, *common, self._recording, self._clatter, self.hiss, self._notes, self._cries)
-        layers = [kinds[random.integers(len(kinds))](frames, random) for _ in range(random.integers(1, 3))]
+        kinds = (*common, *common, self._recording, self._babble, self._clatter, self.hiss, self._notes, self._cries)
+        layers = [kinds[random.integers(len(kinds))](frames, random) for _ in range(1 + (random.random() < 0.35))]
         noise: Floats = np.sum([each * (from_db(random.uniform(-10, 0)) / loudness(each)) for each in layers], axis=0)
         return noise / loudness(noise)
 

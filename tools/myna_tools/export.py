@@ -49,7 +49,12 @@ def write_model(model: Model, language: Language, speakers: Iterable[int] = ()) 
     write_lexicon(folder / files.LEXICON, language.lexicon)
     (folder / LICENCE).write_text(language.lexicon_licence, encoding="utf-8")
     arrays = {name: value.tolist() for name, value in vars(model.features).items() if name != "kind" and len(value)}
-    optional = {"spells_letters": language.spells_letters, "closures": language.closures, SPEAKERS: sorted(speakers)}
+    optional = {
+        "spells_letters": language.spells_letters,
+        "closures": language.closures,
+        "asides": language.asides,
+        SPEAKERS: sorted(speakers),
+    }
     described = {
         "format": files.FORMAT,
         "language": model.language,

@@ -85,7 +85,7 @@ def examples_of(
     work: Workspace, language: Language, features: Features, utterances: Sequence[int], distorted: int = 0
 ) -> list[Example]:
     """Then the first `distorted` again, with another voice and in other surroundings."""
-    stream, noises = FeatureStream(features), work.noises(lambda random: int(random.choice(utterances)))
+    stream, noises = FeatureStream(features), work.noises
 
     def make(at: int) -> list[Example]:
         graph = transcript_graph(work.utterances[utterances[at]].words, language, STATES)

@@ -39,6 +39,7 @@ class Language:
     letter_to_sound: dict[str, Any] | None = None  # the arrays of the model's file
     spells_letters: bool = False
     closures: dict[str, str] = field(default_factory=dict)
+    asides: dict[str, list[str]] = field(default_factory=dict)
 
     def spell(self, word: str) -> list[Phones]:
         spellings = (with_closures(names, self.closures) for names in self.lexicon.get(word, ()))
@@ -72,7 +73,16 @@ def language_of(model: Model) -> Language:
     transcribe = SOURCES.get(describe(model.language).get("lexicon", ""), (None, words_of_text))[1]
     numbers, letters = asdict(model.number_words), model.spells_letters
     return Language(
-        model.language, model.phones, lexicon, licence, numbers, transcribe, guesser, letters, model.closures
+        model.language,
+        model.phones,
+        lexicon,
+        licence,
+        numbers,
+        transcribe,
+        guesser,
+        letters,
+        model.closures,
+        model.asides,
     )
 
 
@@ -87,7 +97,7 @@ def load_language(tag: str) -> Language:
         language = Language(code, ["SIL", *described["phones"].split()], *read_lexicon(), transcribe=transcribe)
     else:
         language = Language(code, ["SIL"])
-    return replace(language, numbers=described.get("numbers", {}))
+    return replace(language, numbers=described.get("numbers", {}), asides=described.get("asides", {}))
 
 
 def with_lexicon(language: Language, path: Path) -> Language:

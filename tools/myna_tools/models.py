@@ -48,4 +48,5 @@ def assemble(language: Language, features: Features, units: Int16s, acoustics: N
         bool(language.letter_to_sound),
         language.spells_letters,
         language.closures,
+        language.asides,
     )

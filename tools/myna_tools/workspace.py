@@ -18,11 +18,13 @@ from myna.errors import MynaError
 from myna.frontend import BANDS
 from myna.native import Int16s
 from myna_tools.corpus import Utterance
-from myna_tools.distortion import Noises, Random
+from myna_tools.distortion import Noises
 
 FIRST_ALIGNMENTS = "first-alignments.npz"
 LAST_ALIGNMENTS = "alignments.npz"
 FEATURES = "features.npz"
+NOISE = "noise.npz"
+CROWDS = "crowds.npz"
 TYING = "tying.npz"
 
 Item = TypeVar("Item")
@@ -102,7 +104,6 @@ class Workspace:
     def latest_alignments(self) -> str:
         return LAST_ALIGNMENTS if self.has(LAST_ALIGNMENTS) else FIRST_ALIGNMENTS
 
-    def noises(self, draw_utterance: Callable[[Random], int]) -> Noises:
-        """Its babble is made of the utterances drawn."""
-        recordings_q8 = list(self.load("noise.npz").values())
-        return Noises(recordings_q8, lambda random: self.log_mel_q8(draw_utterance(random), in_room=True))
+    @cached_property
+    def noises(self) -> Noises:
+        return Noises(*(list(self.load(name).values()) for name in (NOISE, CROWDS)))

@@ -25,7 +25,7 @@ def _check(grammar: Grammar, file: str) -> Line:
 
 def _parse(grammar: Grammar, text: str) -> Line:
     if meaning := grammar.parse(text):
-        return {"status": "ok", "text": text, **asdict(meaning)}, str(meaning)
+        return {"status": "ok", "text": text, "intent": meaning.intent, "slots": meaning.slots}, str(meaning)
     return {"status": "rejected", "text": text, "intent": None, "slots": {}, "reason": "no_match"}, "not in the grammar"
 
 

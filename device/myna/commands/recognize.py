@@ -29,6 +29,7 @@ def _describe(event: Outcome) -> str:
     match event:
         case Understood():
             line = f'"{event.text}" -> {Meaning(event.intent, event.slots)}, confidence {event.confidence:.2f}'
+            line += f"; doubtful: {', '.join(event.doubtful)}" if event.doubtful else ""
         case Rejected():
             guess = f'; best guess "{event.text}", confidence {event.confidence:.2f}' if event.text else ""
             line = f"rejected: {REASONS[event.reason]}{guess}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from myna.grammar.expressions import SlotValue, Tagged
+from myna.text import join_words
 
 Slots = dict[str, SlotValue | list[SlotValue]]
 
@@ -12,6 +13,7 @@ Slots = dict[str, SlotValue | list[SlotValue]]
 class Meaning:
     intent: str
     slots: Slots  # a slot that the sentence fills more than once has the list of its values
+    places: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)  # of each slot's words
 
     def __str__(self) -> str:
         return f"{self.intent}({', '.join(f'{name}={value!r}' for name, value in self.slots.items())})"
@@ -30,6 +32,7 @@ class _Reader:
     words: list[str] = field(default_factory=list)
     open_tags: list[_OpenTag] = field(default_factory=list)
     values: dict[str, list[SlotValue]] = field(default_factory=dict)
+    places: dict[str, list[int]] = field(default_factory=dict)
 
     def close(self) -> None:
         closed, outer = self.open_tags.pop(), self.open_tags[-1]
@@ -39,7 +42,8 @@ class _Reader:
         elif kind in ("value", "number"):
             outer.value = argument if kind == "value" else closed.number
         elif said := self.words[closed.first_word :]:
-            self.values.setdefault(str(argument), []).append(" ".join(said) if closed.value is None else closed.value)
+            self.values.setdefault(str(argument), []).append(join_words(said) if closed.value is None else closed.value)
+            self.places.setdefault(str(argument), []).extend(range(closed.first_word, len(self.words)))
 
 
 def meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
@@ -52,4 +56,4 @@ def meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
         elif len(reader.open_tags) > 1:  # the outermost is the intent
             reader.close()
     slots: Slots = {name: values if len(values) > 1 else values[0] for name, values in reader.values.items()}
-    return Meaning(str(reader.open_tags[0].tag.argument), slots)
+    return Meaning(str(reader.open_tags[0].tag.argument), slots, reader.places)

@@ -52,7 +52,7 @@ class Engine:
         self._room = QuietRoom()
         self._publish = publish
         self._recent = RecentAudio()
-        self._streams: dict[bytes, UtteranceStream] = {}  # by the model's network
+        self._streams: dict[bytes, UtteranceStream] = {}  # by the model's fingerprint
         self._task: Task | None = None
         self._stream: UtteranceStream | None = None
         self._origin = 0  # the sample at which the stream was started
@@ -95,7 +95,7 @@ class Engine:
         self._task, self._stream = task, None
         if task is None:
             return
-        key = task.model.network.flatbuffer
+        key = task.model.fingerprint
         # One network is kept for queries and one for tones, so that changing between them costs no loading.
         stream = self._streams.pop(key, None) or UtteranceStream(task.model, task.listener)
         self._streams = dict([*list(self._streams.items())[-1:], (key, stream)])

@@ -1,5 +1,9 @@
 phones: AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T TH UH UW V W Y Z ZH
 lexicon: cmudict
+asides:  # um, uh, er, erm, hmm; hi, hello, hey, okay, well; please, thanks, thank you
+  before: [AH M, AH, ER, ER M, HH M, HH AY, HH AH L OW, HH EH L OW, HH EY, OW K EY, W EH L, P L IY Z]
+  within: [AH M, AH, ER]
+  after: [AH M, AH, P L IY Z, TH AE NG K S, TH AE NG K Y UW]
 stops: [P, T, K, B, D, G, CH, JH]
 numbers:
   small:

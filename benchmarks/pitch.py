@@ -1,25 +1,20 @@
-"""Pitch error and the speed of `myna.pitch` and `myna.mfcc`, beside their peers."""
+"""The frame error of `myna.pitch`, beside its peers."""
 
 import argparse
-import os
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would be counted against librosa
-
-import librosa
 import numpy as np
 import parselmouth
-import pysptk
 
 from measuring import add_noise, print_header, print_row, read_rows
 from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ, mfcc
+from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Int16s
 from myna.pitch_tracking import pitch
+from speed_peers import rapt
 
 Track = tuple[Any, Any]  # times and hertz
 SPTK_FIRST_SECONDS = 0.0075  # it gives no times; this offset is the one that suits it best
@@ -31,20 +26,13 @@ def _myna(samples: Int16s, method: str) -> Track:
 
 
 def _sptk(samples: Int16s) -> Track:
-    hz = pysptk.rapt(samples.astype(np.float32), SAMPLE_RATE_HZ, 160, min=60, max=600)
+    hz = rapt(samples)
     return SPTK_FIRST_SECONDS + 0.01 * np.arange(len(hz)), hz
 
 
 def _praat(samples: Int16s) -> Track:
     found = parselmouth.Sound(samples / 32768, SAMPLE_RATE_HZ).to_pitch_ac(0.01, 60, pitch_ceiling=600)
     return found.xs(), found.selected_array["frequency"]
-
-
-def _librosa(samples: Int16s) -> Any:
-    signal = samples.astype(np.float32) / 32768
-    return librosa.feature.mfcc(
-        y=signal, sr=SAMPLE_RATE_HZ, n_mfcc=13, n_fft=512, win_length=400, hop_length=160, n_mels=40
-    )
 
 
 TRACKERS: dict[str, Callable[[Int16s], Track]] = {
@@ -64,17 +52,6 @@ def _frame_error(tracks: Sequence[Track], references: Sequence[Any]) -> str:
     return f"{100 * np.concatenate(wrong).mean():.2f}"
 
 
-def _microseconds(analyse: Callable[[Int16s], object], recordings: Sequence[Int16s]) -> int:
-    """For each second of audio: the best of three passes."""
-    passes = []
-    for _ in range(3):
-        started = time.process_time()
-        for samples in recordings:
-            analyse(samples)
-        passes.append(time.process_time() - started)
-    return round(1e6 * min(passes) * SAMPLE_RATE_HZ / sum(map(len, recordings)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds pitch-fda and noise-places")
@@ -91,13 +68,6 @@ def main() -> None:
         tracks = list(map(track, clean))
         errors = [_frame_error(tracks, references), _frame_error(tracks[1::2], references[1::2])]
         print_row([name, *errors, _frame_error(list(map(track, noisy)), references)])
-
-    whole = np.concatenate(clean)
-    sizes = {"0.5 s clips": np.split(whole[:800_000], 100), "Sentences": clean[::2], "One minute": [whole[:960_000]]}
-    print_header("CPU µs per s", *sizes)
-    kernels: dict[str, Callable[[Int16s], object]] = {**TRACKERS, "Myna MFCC": mfcc, "librosa MFCC": _librosa}
-    for name, analyse in kernels.items():
-        print_row([name, *(_microseconds(analyse, recordings) for recordings in sizes.values())])
 
 
 if __name__ == "__main__":
