@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from myna.errors import AudioError, GrammarError, ModelError, MynaError, PromptError
-    from myna.events import NoSpeech, Partial, Rejected, Understood, to_json
     from myna.frontend import mfcc
     from myna.grammar import Grammar
     from myna.pitch_tracking import pitch
     from myna.recognizer import Recognizer
+    from myna.results import NoSpeech, Partial, Rejected, Understood, to_json
     from myna.tones.grader import ToneGrader
 
 __all__ = [
@@ -30,7 +30,8 @@ __all__ = [
     "to_json",
 ]
 
-_MODULES = ("errors", "frontend", "pitch_tracking", "grammar", "events", "recognizer", "tones.grader")  # cheapest first
+# The cheapest come first.
+_MODULES = ("errors", "frontend", "pitch_tracking", "grammar", "results", "recognizer", "tones.grader")
 
 
 def __getattr__(name: str) -> Any:

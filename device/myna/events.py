@@ -1,79 +1,15 @@
-"""The outcomes of listening, and their one serialisation."""
+"""The events of tones, the daemon and the classroom, together with those of recognition."""
 
-import json
-from dataclasses import asdict, dataclass, field
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import ClassVar
 
-from myna.grammar.meaning import Slots
-
-Reason = Literal["no_match", "incomplete", "ambiguous", "too_long"]
-
-
-@dataclass(frozen=True)
-class TimedWord:
-    word: str
-    start: float  # seconds from the start of the stream
-    end: float
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Alternative:
-    text: str
-    intent: str
-    slots: Slots
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Understood:
-    status: ClassVar[str] = "ok"
-    text: str
-    intent: str
-    slots: Slots
-    confidence: float  # that the intent and all the slots are right
-    start: float
-    end: float
-    words: list[TimedWord]
-    alternatives: list[Alternative]  # other sentences, best first, when n-best is asked for
-    doubtful: list[str] = field(default_factory=list)  # slots to have confirmed: something else may have been said
-
-
-@dataclass(frozen=True)
-class Rejected:
-    """Speech that is not in the grammar, or not clearly. `text` and `words` are the best guess."""
-
-    status: ClassVar[str] = "rejected"
-    text: str
-    intent: None = field(default=None, init=False)
-    slots: Slots = field(default_factory=dict, init=False)
-    reason: Reason
-    confidence: float
-    start: float
-    end: float
-    words: list[TimedWord]
-    alternatives: list[Alternative]
-
-
-@dataclass(frozen=True)
-class NoSpeech:
-    status: ClassVar[str] = "no_speech"
-    intent: None = field(default=None, init=False)
-    slots: Slots = field(default_factory=dict, init=False)
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    status: ClassVar[str] = "error"
-    message: str
-
-
-@dataclass(frozen=True)
-class Partial:
-    """The words so far. Later audio may change them."""
-
-    status: ClassVar[str] = "partial"
-    text: str
+from myna.results import NoSpeech as NoSpeech
+from myna.results import Partial as Partial
+from myna.results import Rejected as Rejected
+from myna.results import Result as Result
+from myna.results import Understood as Understood
+from myna.results import Unreadable as Unreadable
+from myna.results import to_json as to_json
 
 
 @dataclass(frozen=True)
@@ -209,11 +145,6 @@ class DrillEnded:
     id: str
 
 
-Result = Understood | Rejected
 ToneResult = Tones | NotThePrompt | NoTones
 DaemonEvent = Ready | State | MicrophoneState | Level | Listening | Cancelled | LivePitch | Reply
 Event = Result | NoSpeech | Unreadable | Partial | ToneResult | DaemonEvent | DrillState | DrillEnded
-
-
-def to_json(event: Event, file: str | None = None, **tags: int | None) -> str:
-    return json.dumps({"file": file, "status": event.status, **asdict(event), **tags})

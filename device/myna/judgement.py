@@ -1,9 +1,9 @@
 """Decides whether an utterance was understood, and words the result."""
 
-from myna.events import Alternative, Reason, Rejected, Result, TimedWord, Understood
 from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ
 from myna.grammar import Grammar
 from myna.hypotheses import Heard, Hypothesis
+from myna.results import Alternative, Reason, Rejected, Result, TimedWord, Understood
 from myna.text import join_words
 from myna.utterances import UtteranceStream
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from myna.audio import Source, stream_audio
 from myna.errors import MynaError
-from myna.events import NoSpeech, Partial, Result
 from myna.grammar import Grammar
 from myna.hypotheses import Heard
 from myna.judgement import DEFAULT_THRESHOLD, judge
 from myna.model import Model
 from myna.native import Int16s
+from myna.results import NoSpeech, Partial, Result
 from myna.search import MAX_NBEST
 from myna.text import join_words
 from myna.utterances import UtteranceStream

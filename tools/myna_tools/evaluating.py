@@ -12,10 +12,10 @@ import numpy as np
 
 from myna.commands import libraries_silenced
 from myna.errors import AudioError, MynaError
-from myna.events import Rejected, Understood
 from myna.grammar import Grammar
 from myna.model import Model
 from myna.recognizer import Recognizer
+from myna.results import Rejected, Understood
 from myna.text import split_words
 from myna_tools.bigram import to_arpa, word_loop
 from myna_tools.corpus import Utterance

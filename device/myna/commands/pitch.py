@@ -11,10 +11,10 @@ import numpy as np
 
 from myna.audio import stream_audio
 from myna.errors import AudioError
-from myna.events import Unreadable, to_json
 from myna.frontend import FRAME_SECONDS
 from myna.pitch_tracking import FRAME, Pitch, PitchTracker
 from myna.plotting import Plot
+from myna.results import Unreadable, to_json
 
 PART_FRAMES = 6000
 LONGEST_PLOT_SECONDS = 600

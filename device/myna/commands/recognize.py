@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from myna.audio import stream_audio
 from myna.commands import libraries_silenced
 from myna.errors import AudioError, MynaError
-from myna.events import NoSpeech, Partial, Rejected, Understood, Unreadable, to_json
 from myna.grammar import Meaning
 from myna.judgement import DEFAULT_THRESHOLD
 from myna.native import Int16s
 from myna.recognizer import Recognizer
+from myna.results import NoSpeech, Partial, Rejected, Understood, Unreadable, to_json
 
 log = logging.getLogger(__name__)
 
