@@ -13,6 +13,7 @@ class HeardWord:
     start: int
     end: int
     score: float
+    lead_in_score: float = 0  # of whatever lies between it and the word before
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,15 @@ class Heard:
 
 
 def read_trace(spans: Int32s, words: list[str], first_frame: int) -> Hypothesis:
-    heard, word, start, start_score_q6, score_q6 = [], None, 0, 0, 0
+    heard, word = [], None
+    start = start_score_q6 = score_q6 = last_word_score_q6 = 0
     for label, end, score_q6 in spans.tolist():
         if label > 0:
             word = words[label - 1]
             continue
         if word is not None and label in (WORD_ENDS, 0):
-            heard.append(HeardWord(word, first_frame + start, first_frame + end, (score_q6 - start_score_q6) / Q6))
+            scores = (score_q6 - start_score_q6) / Q6, (start_score_q6 - last_word_score_q6) / Q6
+            heard.append(HeardWord(word, first_frame + start, first_frame + end, *scores))
+            last_word_score_q6 = score_q6
         word, start, start_score_q6 = None, end, score_q6
     return Hypothesis(heard, score_q6 / Q6)

@@ -1,7 +1,7 @@
 """Decides whether an utterance was understood, and words the result."""
 
 from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ
-from myna.grammar import Grammar
+from myna.grammar import Grammar, Meaning
 from myna.hypotheses import Heard, Hypothesis
 from myna.results import Alternative, Reason, Rejected, Result, TimedWord, Understood
 from myna.text import join_words
@@ -9,12 +9,23 @@ from myna.utterances import UtteranceStream
 
 DEFAULT_THRESHOLD = 0.25
 DOUBTFUL_BELOW = 0.8  # the confidence of a slot's least sure word
+PASSED_OVER_SCORE = -30
 
 
 def _is_half_sentence(heard: Heard) -> bool:
     """Whether the words so far fit the speech better than free phones do, but do not make a sentence."""
     unfinished = not heard.sentences or heard.leader.score > heard.sentences[0].score
     return unfinished and bool(heard.leader.words) and heard.leader.score > 0
+
+
+def _doubtful_slots(meaning: Meaning | None, sentence: Hypothesis, words: list[TimedWord]) -> list[str]:
+    """A value that the grammar lacks shows as a word that fits badly, or as speech beside it that was passed over."""
+    gaps = [0, *(word.lead_in_score for word in sentence.words[1:]), 0]
+    return [
+        slot
+        for slot, places in (meaning.places if meaning else {}).items()
+        if any(words[at].confidence < DOUBTFUL_BELOW or min(gaps[at : at + 2]) < PASSED_OVER_SCORE for at in places)
+    ]
 
 
 def judge(
@@ -53,8 +64,7 @@ def judge(
     best, *others = ranked
     words = timed(heard.sentences[0], calibration.word_confidences(heard))
     if best.confidence >= threshold and not heard.capped:
-        places = meanings[0].places if meanings[0] else {}
-        doubtful = [slot for slot in places if min(words[at].confidence for at in places[slot]) < DOUBTFUL_BELOW]
+        doubtful = _doubtful_slots(meanings[0], heard.sentences[0], words)
         times = words[0].start, words[-1].end
         return Understood(best.text, best.intent, best.slots, best.confidence, *times, words, others, doubtful)
     reason = "ambiguous" if in_grammar >= max(threshold, 0.5) and not heard.capped else reason

@@ -36,6 +36,8 @@ KINDS = {
     "backwards": 0.05,
     "noise": 0.25,
 }
+# A kiosk meets noise far more often than these trials do, and a near miss of its grammar less often.
+COUNTS = {"noise": 8.0, "changed": 0.08, "longer": 0.3, "shorter": 0.3, "other": 0.7, "backwards": 0.5}
 LONGEST_BACKGROUND_FRAMES = 250
 NOISE_FRAMES = 600
 
@@ -134,13 +136,15 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
     return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
 
 
-def _logistic(cues: Sequence[Sequence[float]], outcomes: Sequence[bool], start: Sequence[float]) -> list[float]:
-    """Newton's method with a slight pull towards `start`."""
-    rows, weights = np.array(cues), np.zeros(len(cues[0]))
+def _logistic(cases: Sequence[tuple[list[float], bool, float]], start: Sequence[float]) -> list[float]:
+    """Newton's method with a slight pull towards `start`. A case is its cues, its outcome and how much it counts."""
+    cues, outcomes, counts = zip(*cases, strict=True)
+    rows, weights, prior = np.array(cues), np.zeros(len(cues[0])), np.pad(start, (0, len(cues[0]) - len(start)))
     for _ in range(25):
         chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
-        curvature = (rows.T * (chances * (1 - chances))) @ rows + PULL * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, rows.T @ (np.array(outcomes) - chances) - PULL * (weights - start))
+        curvature = (rows.T * (counts * chances * (1 - chances))) @ rows + PULL * np.eye(len(weights))
+        slope = rows.T @ (counts * (np.array(outcomes) - chances)) - PULL * (weights - prior)
+        weights += np.linalg.solve(curvature, slope)
     return [round(weight, 4) for weight in weights.tolist()]
 
 
@@ -151,20 +155,16 @@ def fit_calibration(trials: Sequence[Trial], start: Calibration) -> Calibration:
         shares = replace(start, temperature=temperature).shares
         return -sum(float(np.log(shares(heard)[rank] + 1e-4)) for heard, rank in ranked)
 
-    fitted = replace(
-        start,
-        temperature=min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise),
-        sentence=_logistic(
-            [sentence_cues(each.heard) for each in trials], [each.rank is not None for each in trials], start.sentence
-        ),
-    )
-    cues, outcomes = [], []
+    sentences = [(sentence_cues(each.heard), each.rank is not None, COUNTS.get(each.kind, 1)) for each in trials]
+    temperature = min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise)
+    fitted, words = replace(start, temperature=temperature, sentence=_logistic(sentences, start.sentence)), []
     for trial in trials:
         shares, in_grammar = fitted.shares(trial.heard), fitted.in_grammar(trial.heard)
         for word in trial.heard.sentences[0].words:
-            cues.append(word_cues(word, agreement(word, trial.heard, shares), in_grammar))
-            outcomes.append(word.text in trial.said)
-    return replace(fitted, word=_logistic(cues, outcomes, start.word))
+            words.append(
+                (word_cues(word, agreement(word, trial.heard, shares), in_grammar), word.text in trial.said, 1.0)
+            )
+    return replace(fitted, word=_logistic(words, start.word))
 
 
 def calibrate(model: Model, work: Workspace, unseen: Episodes, language: Language) -> Model:

@@ -15,7 +15,7 @@ from myna_tools.language import Language
 NETWORK_WEIGHTS = SearchWeights(
     beam=50,
     nbest_beam=12,
-    word_cost=3,
+    word_cost=1,
     filler_start_cost=8,
     filler_frame_cost=4,
     free_beam=9,
