@@ -28,7 +28,7 @@ def main() -> None:
     rows, _, unseen = bench.hindi()
     test, loop = bench.manifest("hi-unseen", unseen), bench.bigram(bench.manifest("hi-train", rows), "loop")
     digits, digit_test = read_rows(bench.data / "bn-digits/train.tsv"), bench.data / "bn-digits/test.tsv"
-    sets = [("hi", rows, test, ["-g", str(loop)], (5, 20)), ("bn", digits, digit_test, [], (2,))]
+    sets = [("hi", rows, test, ["-g", str(loop)], (5, 15)), ("bn", digits, digit_test, [], (2,))]
     for code, speech, test, options, amounts in sets:
         print_header(f"{code}: minutes", "Model", "% words")
         if "hybrid" in bench.parts:

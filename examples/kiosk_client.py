@@ -22,7 +22,7 @@ def say(text: str) -> None:
 put("/grammars/default/slots/station", list(FARES))
 for line in urlopen(URL + "/events"):
     event = json.loads(line.removeprefix(b"data:")) if line.startswith(b"data:") else {"status": ""}
-    if event["status"] == "ok" and "destination" in event["slots"]:
+    if event["status"] == "ok" and "destination" in event.get("slots", {}):
         station, count = event["slots"]["destination"], event["slots"].get("count", 1)
         say(f"{count} to {station}: {count * FARES[station]} pounds.")
     elif event["status"] == "rejected":
