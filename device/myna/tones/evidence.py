@@ -13,6 +13,7 @@ from myna.native import Floats
 from myna.pitch_tracking import pitch
 from myna.tones.characters import Characters
 from myna.tones.features import profile
+from myna.tones.segmenting import SYLLABLE_COST
 from myna.tones.tracks import measure_tracks
 from myna.utterances import UtteranceStream
 
@@ -56,6 +57,8 @@ def weigh_tones(heard: Heard, stream: UtteranceStream, characters: Characters) -
     """
     model = characters.model.acoustic
     gains = model.calibration.temperature * _log_ratios(heard.sentences, stream, characters)
+    # A long vowel passes for two syllables unless each costs as much as it does in the loop of all syllables.
+    gains -= max(0, SYLLABLE_COST - model.weights.word_cost) * np.array([len(each.words) for each in heard.sentences])
     totals = np.array([each.score for each in heard.sentences]) + gains
     order = np.argsort(-totals, kind="stable")
     sentences = [replace(heard.sentences[at], score=float(totals[at] - gains[order[0]])) for at in order]
