@@ -109,10 +109,6 @@ class Model:
         require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
     @property
-    def network(self) -> Any:
-        return self.acoustics
-
-    @property
     def hears_tones(self) -> bool:
         return (self.folder / TONE_DESCRIPTION).is_file()
 
