@@ -34,7 +34,7 @@ def _smoothed(values: Floats, weights: Floats, spread_frames: float) -> Floats:
     reach = round(3 * spread_frames)
     bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / spread_frames) ** 2)
     sums, totals = (np.convolve(each, bell)[reach:-reach] for each in (values * weights, weights))
-    return sums / totals
+    return (sums / totals).astype(np.float32)
 
 
 def _z_scores(values: Floats, frames: Indices, least_spread: float) -> Floats:
