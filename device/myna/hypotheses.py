@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from myna.graph import WORD_ENDS
-from myna.native import Int32s
+from myna.native import Int16s, Int32s
 from myna.search import Q6
 
 
@@ -13,6 +13,7 @@ class HeardWord:
     start: int
     end: int
     score: float
+    lead_in_score: float = 0  # of whatever lies between it and the word before
 
 
 @dataclass(frozen=True)
@@ -36,15 +37,20 @@ class Heard:
     speech_end: int
     above_silence: float  # the free path's mean lead over silence, where it heard speech
     capped: bool
+    first_frame: int
+    above_floor_q8: Int16s  # the level of each frame from that one on
 
 
 def read_trace(spans: Int32s, words: list[str], first_frame: int) -> Hypothesis:
-    heard, word, start, start_score_q6, score_q6 = [], None, 0, 0, 0
+    heard, word = [], None
+    start = start_score_q6 = score_q6 = last_word_score_q6 = 0
     for label, end, score_q6 in spans.tolist():
         if label > 0:
             word = words[label - 1]
             continue
         if word is not None and label in (WORD_ENDS, 0):
-            heard.append(HeardWord(word, first_frame + start, first_frame + end, (score_q6 - start_score_q6) / Q6))
+            scores = (score_q6 - start_score_q6) / Q6, (start_score_q6 - last_word_score_q6) / Q6
+            heard.append(HeardWord(word, first_frame + start, first_frame + end, *scores))
+            last_word_score_q6 = score_q6
         word, start, start_score_q6 = None, end, score_q6
     return Hypothesis(heard, score_q6 / Q6)

@@ -21,10 +21,8 @@ from myna_tools.workspace import Workspace, parallel_map
 
 TRIALS_PER_MINUTE = 40  # of the speech set aside
 TRIALS = 500, 8000  # at least and at most
-LOWEST_SNR_DB = {
-    True: 0,
-    False: 12,
-}  # by whether the model is the streaming network; the others are no use in more noise
+LOWEST_SNR_DB = 2
+LOWEST_CLASSIC_SNR_DB = 12  # mixtures and the MLP are of no use in more noise
 PULL = 1.0  # towards the weights that the fit starts from
 SHORTEST_SPEECH_FRAMES = 28  # less, cut from running speech, is no query that a listener could make out
 # What the grammar holds: the sentence; another; it with one word changed; it with more words; a small part of it.
@@ -38,12 +36,15 @@ KINDS = {
     "backwards": 0.05,
     "noise": 0.25,
 }
+# A kiosk meets noise far more often than these trials do, and a near miss of its grammar less often.
+COUNTS = {"noise": 8.0, "changed": 0.08, "longer": 0.3, "shorter": 0.3, "other": 0.7, "backwards": 0.5}
 LONGEST_BACKGROUND_FRAMES = 250
 NOISE_FRAMES = 600
 
 
 @dataclass(frozen=True)
 class Trial:
+    kind: str
     said: list[str]
     heard: Heard
 
@@ -97,6 +98,7 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
     vocabulary = sorted({word for each in work.utterances for word in each.words if word in language.lexicon})
     by_use = [word for each in work.utterances for word in each.words if word in language.lexicon and len(word) > 2]
     vocabulary += by_use[:: max(1, len(by_use) // len(vocabulary) // 2)]  # grammars favour common words
+    lowest_snr_db = LOWEST_SNR_DB if model.features.kind == LOG_MEL else LOWEST_CLASSIC_SNR_DB
     hearing = cache(lambda: Hearing(model))
 
     def run(seed: int) -> Trial | None:
@@ -105,7 +107,7 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
         for _ in range(20):
             utterance = episodes.draw_utterance(random)
             words = work.utterances[utterance].words
-            length = min(len(words), int(random.choice([1, 1, 1, 2, 3, 4, 6, 8, 10, 13])))
+            length = min(len(words), int(random.choice([1, 1, 1, 2, 3, 4, 6, 8, 11, 15])))
             first = int(random.integers(len(words) - length + 1))
             said = list(words[first : first + length])
             episode = episodes.cut(utterance, first, first + length, random)
@@ -120,23 +122,29 @@ def run_trials(work: Workspace, episodes: Episodes, model: Model, language: Lang
             episode = Episode(episode.power[::-1], episode.labels[::-1])
         around = random.integers(LONGEST_BACKGROUND_FRAMES, size=2) * (random.random() < 0.5)
         episode = _strange_noise(episodes, random) if kind == "noise" else _with_background(episode, *around)
-        log_mel_q8 = episodes.surround(episode, random, LOWEST_SNR_DB[model.features.kind == LOG_MEL])
+        log_mel_q8 = episodes.surround(episode, random, lowest_snr_db)
         hearing().reset()
         scored = [*hearing().push(log_mel_q8), *hearing().finish()]
         heard = [*(each for block in scored for each in listener.push(*block)), *listener.finish()]
         longest = max(heard, key=lambda each: each.speech_end - each.speech_start, default=None)
-        return Trial([] if kind in ("backwards", "noise") else said, longest) if longest and longest.sentences else None
+        return (
+            Trial(kind, [] if kind in ("backwards", "noise") else said, longest)
+            if longest and longest.sentences
+            else None
+        )
 
     return [trial for trial in parallel_map(run, range(count), "calibrating") if trial]
 
 
-def _logistic(cues: Sequence[Sequence[float]], outcomes: Sequence[bool], start: Sequence[float]) -> list[float]:
-    """Newton's method with a slight pull towards `start`."""
-    rows, weights = np.array(cues), np.zeros(len(cues[0]))
+def _logistic(cases: Sequence[tuple[list[float], bool, float]], start: Sequence[float]) -> list[float]:
+    """Newton's method with a slight pull towards `start`. A case is its cues, its outcome and how much it counts."""
+    cues, outcomes, counts = zip(*cases, strict=True)
+    rows, weights, prior = np.array(cues), np.zeros(len(cues[0])), np.pad(start, (0, len(cues[0]) - len(start)))
     for _ in range(25):
         chances = 0.5 + 0.5 * np.tanh(rows @ weights / 2)
-        curvature = (rows.T * (chances * (1 - chances))) @ rows + PULL * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, rows.T @ (np.array(outcomes) - chances) - PULL * (weights - start))
+        curvature = (rows.T * (counts * chances * (1 - chances))) @ rows + PULL * np.eye(len(weights))
+        slope = rows.T @ (counts * (np.array(outcomes) - chances)) - PULL * (weights - prior)
+        weights += np.linalg.solve(curvature, slope)
     return [round(weight, 4) for weight in weights.tolist()]
 
 
@@ -147,20 +155,16 @@ def fit_calibration(trials: Sequence[Trial], start: Calibration) -> Calibration:
         shares = replace(start, temperature=temperature).shares
         return -sum(float(np.log(shares(heard)[rank] + 1e-4)) for heard, rank in ranked)
 
-    fitted = replace(
-        start,
-        temperature=min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise),
-        sentence=_logistic(
-            [sentence_cues(each.heard) for each in trials], [each.rank is not None for each in trials], start.sentence
-        ),
-    )
-    cues, outcomes = [], []
+    sentences = [(sentence_cues(each.heard), each.rank is not None, COUNTS.get(each.kind, 1)) for each in trials]
+    temperature = min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise)
+    fitted, words = replace(start, temperature=temperature, sentence=_logistic(sentences, start.sentence)), []
     for trial in trials:
         shares, in_grammar = fitted.shares(trial.heard), fitted.in_grammar(trial.heard)
         for word in trial.heard.sentences[0].words:
-            cues.append(word_cues(word, agreement(word, trial.heard, shares), in_grammar))
-            outcomes.append(word.text in trial.said)
-    return replace(fitted, word=_logistic(cues, outcomes, start.word))
+            words.append(
+                (word_cues(word, agreement(word, trial.heard, shares), in_grammar), word.text in trial.said, 1.0)
+            )
+    return replace(fitted, word=_logistic(words, start.word))
 
 
 def calibrate(model: Model, work: Workspace, unseen: Episodes, language: Language) -> Model:
