@@ -82,7 +82,7 @@ def test_tones_are_expected_after_sandhi_unless_a_pause_parts_them():
 
 
 def test_pronunciations_are_pinyin_or_phones():
-    grammar = grammar_of("单县 wifi 乐", "pronunciations: {单县: shàn xiàn, wifi: wai fa, 乐: YV EH}")
+    grammar = grammar_of("单县 wifi 乐", "pronunciations: {单县: shàn xiàn, wifi: wai fa, 乐: yv eh}")
     assert "sh AN" in sounds(grammar, "单")
     assert (sounds(grammar, "wifi"), sounds(grammar, "乐")) == ({"W AI f A"}, {"YV EH"})
     assert tones(grammar, ["单", "县", "wifi", "乐"]) == [[4], [4], [], []]

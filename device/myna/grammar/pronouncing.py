@@ -34,7 +34,8 @@ def _written_phones(spelling: Word, model: Model) -> Phones:
     for name in spelling.text.split() or [""]:
         known = [each for each in (name, name.upper().rstrip("012")) if each in numbers]
         if not known:
-            raise DocumentError(f"'{name}' is not a phone; the phones are {' '.join(numbers)}", spelling.line)
+            pinyin = f"'{spelling.text}' is not pinyin, and " if model.hears_tones else ""
+            raise DocumentError(f"{pinyin}'{name}' is not a phone; the phones are {' '.join(numbers)}", spelling.line)
         phones.append(known[0])
     return model.spell(phones)
 
@@ -62,9 +63,9 @@ def pronounce(
     for word, spellings in written.items():
         if characters and word in characters.given_in_pinyin:
             continue
+        phones[word] = [_written_phones(each, model) for each in spellings]
         if len(split_words(word)) > 1:
             raise DocumentError(f"'{word}' is not one word; give each word its own pronunciation", spellings[0].line)
-        phones[word] = [_written_phones(each, model) for each in spellings]
     phones |= model.look_up(word_lines.keys() - phones.keys())
     plain = {word: _without_accents(word) for word in word_lines if word not in phones}
     listed = model.look_up({bare for word, bare in plain.items() if bare != word})

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from string import ascii_lowercase
@@ -57,11 +56,8 @@ class Characters:
         for spelling in spellings:
             try:
                 syllables = self.model.prompts.read(spelling.text)
-            except PromptError as error:
-                with suppress(KeyError):
-                    self.model.acoustic.spell(spelling.text.split())
-                    return []
-                raise DocumentError(f"{error}; write pinyin, or the model's phones", spelling.line) from error
+            except PromptError:
+                return []
             if is_han(word) and len(syllables) != len(word):
                 raise DocumentError(f"'{word}' needs one syllable for each character", spelling.line)
             ways.append(tuple(f"{each.pinyin}{each.tones[0] if each.tones else 0}" for each in syllables))
