@@ -106,3 +106,12 @@ def test_word_pairs_allow_only_their_own_sentences():
 def test_a_bad_bigram_is_named(text, message):
     with pytest.raises(myna.GrammarError, match=message):
         myna.Grammar("g.arpa", text=text)
+
+
+def test_a_word_in_characters_takes_one_pronunciation_in_an_english_grammar():
+    text = "intents: {a: ['to {city}']}\nslots: {city: [北京]}\npronunciations: {北京: B EY JH IH NG}"
+    grammar = myna.Grammar("g.yaml", text=text)
+    assert grammar.pronunciations["北"][0] + grammar.pronunciations["京"][0] == grammar.model.spell(
+        ["B", "EY", "JH", "IH", "NG"]
+    )
+    assert grammar.parse("to 北京").slots == {"city": "北京"}

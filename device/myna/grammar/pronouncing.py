@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -40,6 +40,15 @@ def _written_phones(spelling: Word, model: Model) -> Phones:
     return model.spell(phones)
 
 
+def _share_out(spelling: Word, syllables: list[str], model: Model) -> Iterator[tuple[str, Phones]]:
+    """Each syllable of an unspaced script is a word. In a row they sound the same however they are cut."""
+    phones, count = _written_phones(spelling, model), len(syllables)
+    if len(phones) < count:
+        raise DocumentError(f"give at least {count} phones, one for each syllable", spelling.line)
+    for at, syllable in enumerate(syllables):
+        yield syllable, phones[at * len(phones) // count : (at + 1) * len(phones) // count]
+
+
 def read_characters(
     words: Iterable[str], graph: WordGraph, written: Mapping[str, list[Word]], model: Model
 ) -> "Characters | None":
@@ -60,13 +69,18 @@ def pronounce(
 ) -> tuple[dict[str, list[Phones]], list[Guess]]:
     """Refuses the grammar, naming every such word, if any has no pronunciation."""
     phones = dict(characters.phones) if characters else {}
+    shared: list[tuple[str, Phones]] = []
     for word, spellings in written.items():
         if characters and word in characters.given_in_pinyin:
             continue
         phones[word] = [_written_phones(each, model) for each in spellings]
-        if len(split_words(word)) > 1:
-            raise DocumentError(f"'{word}' is not one word; give each word its own pronunciation", spellings[0].line)
+        if len(parts := split_words(word)) == 1:
+            phones[word] = [_written_phones(each, model) for each in spellings]
+        else:
+            shared += [pair for each in spellings for pair in _share_out(each, parts, model)]
     phones |= model.look_up(word_lines.keys() - phones.keys())
+    for part, piece in shared:
+        phones[part] = [*phones.get(part, ()), piece]
     plain = {word: _without_accents(word) for word in word_lines if word not in phones}
     listed = model.look_up({bare for word, bare in plain.items() if bare != word})
     unlisted = [bare for bare in plain.values() if bare not in listed]
