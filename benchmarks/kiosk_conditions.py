@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soxr
 
-from measuring import add_noise, read_rows
+from measuring import add_noise, read_rows, through_8_khz
 from myna.audio import read_audio
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Int16s
@@ -90,7 +89,7 @@ def conditions(data: Path, scratch: Path) -> Iterator[Condition]:
 
     words = [{"word": row["text"]} for row in rows["commands"]]
     commands, digits = (word_grammar(scratch, each) for each in (sorted({word["word"] for word in words}), DIGITS))
-    narrow = [soxr.resample(soxr.resample(each, 16000, 8000), 8000, 16000) for each in audio["commands"]]
+    narrow = list(map(through_8_khz, audio["commands"]))
     yield Condition("en-commands, 20 words", commands, commands, audio["commands"], words)
     yield Condition("en-commands, through 8 kHz", commands, commands, narrow, words)
     yield Condition("false accepts: en-other-speech, coffee", *coffee, audio["other-speech"], None)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import soundfile
+import soxr
 
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Int16s
@@ -60,6 +61,10 @@ def add_noise(speech: Int16s, noise: Int16s, snr_db: float, seed: int) -> Int16s
     mixed = speech + stretch * np.sqrt(loudest(speech) / loudest(stretch) / 10 ** (snr_db / 10))
     scaled: Int16s = np.rint(mixed / np.abs(mixed).max() * 16384).astype(np.int16)
     return scaled
+
+
+def through_8_khz(samples: Int16s) -> Int16s:
+    return soxr.resample(soxr.resample(samples, SAMPLE_RATE_HZ, 8000), 8000, SAMPLE_RATE_HZ)
 
 
 def write_wavs(folder: Path, recordings: Iterable[Int16s]) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from measuring import print_header, print_row, read_rows
+from measuring import print_header, print_row, read_rows, through_8_khz, write_wavs
 from myna.audio import read_audio
 from myna.features import FeatureStream
 from myna.frontend import log_mel
@@ -18,6 +18,7 @@ from myna.text import split_words
 from myna_tools.flat_start import Gmm, GmmSettings, refine, train_gmm
 from papers import Bench, evaluate, with_interval
 
+TASKS = [("bn-digits", "bn-digits"), ("bn-sentences", "bn-words")]
 MIXTURES = (1, 2, 4, 8, 16, 32)
 PASSES = 3  # of Baum-Welch for each number of mixtures
 RESCORED = 6  # Forward scoring chooses among this many of Viterbi's best
@@ -60,11 +61,18 @@ def _sweep(bench: Bench, name: str, train: Path, test: Path, grammar: Path) -> N
         print_row([features.upper(), *cells])
 
 
+def _in_telephone_band(rows: list[dict[str, str]], folder: Path) -> list[dict[str, str]]:
+    """As bn-words is. A GMM cannot bridge that gap by itself."""
+    folder.mkdir(exist_ok=True)
+    paths = write_wavs(folder, (through_8_khz(read_audio(row["path"])) for row in rows))
+    return [row | {"path": path} for row, path in zip(rows, paths, strict=True)]
+
+
 def main() -> None:
     bench = Bench.from_arguments(__doc__, "sweep", "gmm", "hybrid")
-    for trained, tested in (("bn-digits", "bn-digits"), ("bn-sentences", "bn-words")):
+    for trained, tested in TASKS:
         rows, test = read_rows(bench.data / trained / "train.tsv"), bench.data / tested / "test.tsv"
-        train = bench.manifest(trained, rows if trained == tested else rows[::3])
+        train = bench.manifest(trained, rows if trained == tested else _in_telephone_band(rows[::3], bench.work / "8k"))
         grammar = bench.work / f"{tested}.yaml"
         grammar.write_text(json.dumps({"intents": {"say": sorted({row["text"] for row in read_rows(test)})}}))
         if "sweep" in bench.parts:
