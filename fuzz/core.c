@@ -81,7 +81,8 @@ static void fuzz_features(void) {
 }
 
 static void fuzz_mixtures(void) {
-    myna_mixture_set set = {.component_count = below(20), .unit_count = below(6), .width = below(MYNA_MAX_FEATURES + 2)};
+    myna_mixture_set set = {.component_count = below(20), .unit_count = below(6)};
+    set.width = below(MYNA_MAX_FEATURES + 2);
     int32_t *unit_ends = room(set.unit_count, sizeof *unit_ends);
     for (int32_t unit = 0; unit < set.unit_count; unit++) unit_ends[unit] = near(0, 20);
     set.unit_ends = unit_ends;
