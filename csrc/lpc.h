@@ -12,6 +12,8 @@ static inline void levinson(const int64_t *lags, int orders, int64_t *taps_q20) 
         int64_t unexplained_q20 = taps_q20[order] = 0;
         for (int i = 0; i < order; i++) unexplained_q20 += taps_q20[i] * lags[order - i];
         const int64_t reflection_q20 = -unexplained_q20 / error;
+        /* Rounding can make a spectrum of a few lines look unstable; this order then adds nothing. */
+        if (reflection_q20 >= 1 << 20 || reflection_q20 <= -(1 << 20)) continue;
         for (int i = 0; 2 * i <= order; i++) {
             const int64_t near = taps_q20[i], far = taps_q20[order - i];
             taps_q20[i] = near + (reflection_q20 * far >> 20);

@@ -54,6 +54,17 @@ static void stress_front_end(myna_simd simd, myna_cepstrum_config config) {
     free(prior), free(tail);
 }
 
+/* A spectrum of one or two lines leaves linear prediction almost nothing to explain. */
+static void stress_line_spectra(myna_cepstrum_kind kind) {
+    myna_cepstrum *cepstrum = myna_cepstrum_create(&(myna_cepstrum_config){kind, 13, 0, 0});
+    for (int32_t pair = 0; pair < MYNA_BANDS * MYNA_BANDS; pair++) {
+        int16_t frame[MYNA_BANDS] = {0}, out[13];
+        frame[pair / MYNA_BANDS] = frame[pair % MYNA_BANDS] = INT16_MAX;
+        absorb(out, myna_cepstrum_push(cepstrum, frame, 1, out) * (int64_t)sizeof out);
+    }
+    myna_cepstrum_destroy(cepstrum);
+}
+
 static void stress_pitch(myna_pitch_method method, myna_simd simd) {
     myna_pitch *pitch = myna_pitch_create(method, simd);
     myna_pitch_frame *tail = malloc(MYNA_PITCH_MAX_DELAY_FRAMES * sizeof *tail);
@@ -171,6 +182,8 @@ int main(int argc, char **argv) {
                                             {MYNA_LOCAL_FEATURES, 13, 0, 0}};
     for (size_t i = 0; i < sizeof cepstra / sizeof *cepstra; i++) stress_front_end(simd, cepstra[i]);
     for (int round = 0; round < 100; round++) stress_mixtures(simd);
+    stress_line_spectra(MYNA_LPCC);
+    stress_line_spectra(MYNA_PLP);
     stress_pitch(MYNA_PITCH_SIFT, simd);
     stress_pitch(MYNA_PITCH_RAPT, simd);
     for (int round = 0; round < 150; round++) stress_search(round % 50 ? 1 + below(150) : MYNA_MAX_SEARCH_FRAMES);

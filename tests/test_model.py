@@ -1,4 +1,5 @@
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -63,6 +64,30 @@ def test_a_unit_out_of_range_is_refused(folder):
     arrays["units"][1, 5, 5] = 30000
     np.savez(folder / "units.npz", **arrays)
     with pytest.raises(myna.ModelError, match="out of range"):
+        load(folder)
+
+
+@pytest.mark.parametrize(
+    ("member", "sound", "damaged"), [("sounds.npy", b"), }", b"    "), ("alphabet.npy", b"a\0\0\0", b"a\0\0\xff")]
+)
+def test_an_array_damaged_inside_a_sound_archive_is_named_as_damage(folder, member, sound, damaged):
+    with zipfile.ZipFile(folder / "letter-to-sound.npz") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members[member] = members[member].replace(sound, damaged)
+    with zipfile.ZipFile(folder / "letter-to-sound.npz", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    with pytest.raises(myna.ModelError, match="damaged"):
+        load(folder)
+
+
+def test_files_past_the_limits_are_not_loaded(folder):
+    with (folder / "network.tflite").open("wb") as file:
+        file.truncate(10**10)
+    with pytest.raises(myna.ModelError, match=r"network\.tflite: .* limit of 100 MB"):
+        load(folder)
+    (folder / "model.yaml").write_text("[" * 30 + "]" * 30)
+    with pytest.raises(myna.ModelError, match=r"model\.yaml:1: nested"):
         load(folder)
 
 

@@ -3,7 +3,6 @@
 import importlib
 import os
 import re
-import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,12 +17,13 @@ from numpy.typing import NDArray
 
 from myna.confidence import Calibration
 from myna.documents import YamlLoader
-from myna.errors import ModelError
+from myna.errors import ModelError, MynaError
 from myna.features import Features
 from myna.graph import SILENCE, Phones, StateGraph, compile_phone_loop
 from myna.letter_to_sound import LetterToSound
 from myna.lexicon import look_up
 from myna.mixtures import Mixtures
+from myna.model_limits import check_limits
 from myna.native import Int16s
 from myna.network import Network
 from myna.number_words import NumberWords
@@ -40,7 +40,7 @@ TONE_DESCRIPTION = "tones.yaml"
 
 _USUAL_MEMBERS = {"zh": "cmn"}  # of the codes that name a group of languages
 
-_DAMAGE = (OSError, EOFError, ValueError, TypeError, LookupError, AttributeError, RuntimeError, OverflowError)
+_LOADED_WHOLE = (DESCRIPTION, NETWORK, MIXTURES, UNITS, LETTER_TO_SOUND)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ def blaming(folder: Path) -> Iterator[None]:
     """Turns whatever a damaged model raises into a ModelError."""
     try:
         yield
-    except (*_DAMAGE, yaml.YAMLError, zipfile.BadZipFile, zlib.error) as error:
+    except MynaError:
+        raise
+    except Exception as error:  # NumPy and zipfile raise a dozen kinds, down to the tokenizer's
         cause = f"it lacks {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         raise ModelError(f"{folder}: the model is damaged: {cause}") from error
 
@@ -191,6 +193,7 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
         if not (folder / DESCRIPTION).is_file():
             raise ModelError(f"{folder} is neither a folder with {DESCRIPTION} nor one of: {', '.join(shipped)}")
     with blaming(folder):
+        check_limits([*(folder / name for name in _LOADED_WHOLE), *folder.glob("tones.*")])
         described = yaml.load((folder / DESCRIPTION).read_bytes(), YamlLoader)
         if described["format"] != FORMAT:
             raise ModelError(f"{folder}: the model has format {described['format']}, and this Myna reads {FORMAT}")

@@ -37,7 +37,7 @@ KINDS = {
     "noise": 0.25,
 }
 # A kiosk meets noise far more often than these trials do, and a near miss of its grammar less often.
-COUNTS = {"noise": 8.0, "changed": 0.08, "longer": 0.3, "shorter": 0.3, "other": 0.7, "backwards": 0.5}
+COUNTS = {"noise": 8.0, "changed": 0.08, "longer": 0.3, "shorter": 0.8, "other": 0.5, "backwards": 0.3}
 LONGEST_BACKGROUND_FRAMES = 250
 NOISE_FRAMES = 600
 
