@@ -19,7 +19,7 @@ from myna_tools.models import assemble
 from myna_tools.perceptron import train_perceptron
 from myna_tools.tying import to_units
 from myna_tools.workspace import Workspace
-from papers import Bench, evaluate, with_interval
+from papers import Bench, evaluate, relabelled, with_interval
 
 VOWEL_BANDS = slice(5, 25)
 BELOW_PEAK_Q8 = 3 * 256  # 9 dB, from the loudest frame nearby
@@ -109,7 +109,7 @@ def main() -> None:
     bench = Bench.from_arguments(__doc__, "sweep", "gmm", "hybrid")
     rows, _, unseen = bench.hindi()
     an4 = "an4", "en", bench.data / "en-an4/train.tsv", bench.data / "en-an4/test.tsv", "bigram"
-    hindi = "hi", "hi", bench.manifest("hi-train", rows), bench.manifest("hi-unseen", unseen), "bigram"
+    hindi = "hi", "hi", bench.manifest("hi-train", rows), bench.manifest("hi-unseen", relabelled(unseen)), "bigram"
     for name, code, train, test, kind in (an4, hindi):
         grammar = bench.bigram(train, kind)
         if "sweep" in bench.parts:

@@ -3,7 +3,8 @@
 from measuring import print_header, print_row
 from myna.text import split_words
 from myna_tools.bigram import perplexity, word_loop, word_pairs
-from papers import Bench, evaluate, with_interval
+from myna_tools.scoring import Outcome, score
+from papers import Bench, evaluate, relabelled, with_interval
 
 OPTIONS = {
     "paper": "--kind gmm --features mfcc12 --mixtures 1 --monophones --closures --viterbi",
@@ -15,19 +16,21 @@ OPTIONS = {
 def main() -> None:
     bench = Bench.from_arguments(__doc__, *OPTIONS)
     rows, seen, unseen = bench.hindi()
-    train, test = bench.manifest("hi-train", rows), bench.manifest("hi-test", seen + unseen)
+    train, test = bench.manifest("hi-train", rows), bench.manifest("hi-test", seen + relabelled(unseen))
     prompts = bench.manifest("hi-prompts", rows + seen)
     known, tested = ([split_words(row["text"]) for row in part] for part in (rows + seen, unseen))
     print(
         f"Perplexity: pairs {perplexity(word_pairs(known), known):.1f}, loop {perplexity(word_loop(known), tested):.0f}"
     )
-    print_header("Model", "Grammar", "Seen: % words", "% sentences", "Unseen: % words", "% sentences")
+    print_header("Model", "Grammar", "Seen: % words", "% sentences", "Unseen: % words", "% sentences", "As labelled")
     for name in bench.parts:
         model = bench.fit(f"hi-{name}", train, "hi", *OPTIONS[name].split())
         for kind in ("pairs", "loop"):
             report = evaluate(model, test, "-g", bench.bigram(prompts, kind))
             cells = [with_interval(report[who], of) for who in ("seen", "unseen") for of in ("word", "sentence")]
-            print_row([name, kind, *cells])
+            heard = [tuple(row["heard"]) for row in report["rows"][len(seen) :]]
+            raw = score([Outcome("", "", tuple(said), each, False) for said, each in zip(tested, heard, strict=True)])
+            print_row([name, kind, *cells, f"{raw.word_accuracy:.1f}; {raw.sentence_accuracy:.1f}"])
 
 
 if __name__ == "__main__":

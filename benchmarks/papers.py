@@ -77,6 +77,11 @@ class Bench:
         )
 
 
+def relabelled(unseen: list[dict[str, str]]) -> list[dict[str, str]]:
+    """In hi-sentences, speaker hids2505 skipped a prompt: recordings 116 to 150 each say the next row's sentence."""
+    return [row | {"text": unseen[(at + 1) % 150]["text"]} if 115 <= at < 150 else row for at, row in enumerate(unseen)]
+
+
 def evaluate(model: Path | str, manifest: Path, *options: object) -> dict[str, Any]:
     command = [TRAIN, "evaluate", model, manifest, "--json", *options]
     return dict(json.loads(subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout))

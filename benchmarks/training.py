@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from measuring import print_header, print_row, read_rows
-from papers import Bench, evaluate
+from papers import Bench, evaluate, relabelled
 
 
 def _first_minutes(rows: list[dict[str, str]], minutes: float) -> list[dict[str, str]]:
@@ -26,7 +26,7 @@ def main() -> None:
         print(f"A GMM on 10 minutes, from launch to calibrated model: {time.perf_counter() - started:.1f} s")
 
     rows, _, unseen = bench.hindi()
-    test, loop = bench.manifest("hi-unseen", unseen), bench.bigram(bench.manifest("hi-train", rows), "loop")
+    test, loop = bench.manifest("hi-unseen", relabelled(unseen)), bench.bigram(bench.manifest("hi-train", rows), "loop")
     digits, digit_test = read_rows(bench.data / "bn-digits/train.tsv"), bench.data / "bn-digits/test.tsv"
     sets = [("hi", rows, test, ["-g", str(loop)], (5, 15)), ("bn", digits, digit_test, [], (2,))]
     for code, speech, test, options, amounts in sets:

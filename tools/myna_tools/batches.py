@@ -74,7 +74,7 @@ class Episodes:
 
         recording_q8 = self._work.log_mel_q8(utterance, in_room=random.random() < 0.35)
         before, after = (0, 0) if random.random() < 0.15 else random.exponential([20, 10]).astype(int)
-        before += random.integers(120) if random.random() < 0.15 else 0  # the normaliser settles on the noise
+        before += int(random.integers(120)) if random.random() < 0.15 else 0  # the normaliser settles on the noise
         background = silent if len(silent) > 10 else np.arange(len(recording_q8))
         levels = recording_q8[background].sum(axis=1)
         background = background[np.argsort(levels)[: len(levels) // 2 if len(silent) > 10 else 5]]

@@ -104,7 +104,7 @@ class Noises:
         return warp(to_power(self._stretch(recording_q8, frames, random)), random, 0.4) * colour(random, 5)
 
     def _babble(self, frames: int, random: Random) -> Floats:
-        crowd_q8 = self._crowds_q8[random.integers(len(self._crowds_q8))]
+        crowd_q8 = self._crowds_q8[int(random.integers(len(self._crowds_q8)))]
         return warp(to_power(self._stretch(crowd_q8, frames, random)), random, 0.1) * colour(random, 2)
 
     def _clatter(self, frames: int, random: Random) -> Floats:

@@ -51,7 +51,8 @@ def babble(utterances: Sequence[Utterance], room: Callable[[Random], Floats]) ->
 
     def talker() -> Floats:
         said = np.concatenate([voices[at] for at in random.integers(len(voices), size=4)])
-        return np.resize(np.roll(said, random.integers(len(said))), CROWD_SAMPLES) * random.uniform(0.6, 1)
+        said = np.resize(np.roll(said, random.integers(len(said))), CROWD_SAMPLES)
+        return np.multiply(said, random.uniform(0.6, 1), dtype=np.float32)
 
     crowds_q8 = []
     for _ in range(len(voices) // 3):

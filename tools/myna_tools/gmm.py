@@ -54,7 +54,7 @@ class Mixture:
 
 
 def to_floats(features_q8: Int16s) -> Floats:
-    return features_q8.astype(np.float32) / 256
+    return np.multiply(features_q8, 1 / 256, dtype=np.float32)
 
 
 def _estimate(frames: Floats, shares: Floats, prior_variance: Floats | float) -> Mixture:

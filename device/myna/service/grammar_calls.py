@@ -50,12 +50,9 @@ def add_grammar_calls(app: Microdot, control: Control) -> None:
         with control.job_slot():
             [text] = await read_fields(request, "text", text="text")
             meaning = await control.off_thread(control.query(unquote(name)).grammar.parse, text)
-        found = (
-            {"status": "ok", "intent": meaning.intent, "slots": meaning.slots}
-            if meaning
-            else {"status": "rejected", "intent": None, "slots": {}}
-        )
-        return {"text": text, **found}
+        if meaning is None:
+            return {"text": text, "status": "rejected", "intent": None, "slots": {}}
+        return {"text": text, "status": "ok", "intent": meaning.intent, "slots": meaning.slots}
 
     @app.get("/grammars/<name>/source")
     @answering
