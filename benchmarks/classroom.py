@@ -1,8 +1,6 @@
 """The classroom: how soon its page shows a verdict, how good the corrected tones are, and what kills destroy."""
 
-import argparse
 import os
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +11,7 @@ import numpy as np
 
 from browser import SpeakingMicrophone, small_screen
 from killed_writes import kill_during_writes
-from measuring import print_header, print_row, read_rows
+from measuring import measure_parts, read_rows
 from myna.audio import read_at_most, read_audio
 from myna.capture_process import BLOCK_SECONDS
 from myna.classroom.drill import Drill
@@ -104,17 +102,5 @@ def measure_kills(_: Path, scratch: Path) -> Figures:
 PARTS = {"delay": measure_delay, "corrections": measure_corrections, "kills": measure_kills}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder that holds data/cmn-* and platform/recipes")
-    parser.add_argument("--only", choices=PARTS)
-    arguments = parser.parse_args()
-    print_header("Measure", "Result")
-    for name in [arguments.only] if arguments.only else PARTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            for figure in PARTS[name](arguments.shared.resolve(), Path(scratch)):
-                print_row(figure)
-
-
 if __name__ == "__main__":
-    main()
+    measure_parts(__doc__, PARTS)

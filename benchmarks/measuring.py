@@ -1,10 +1,12 @@
 """What the benchmarks share: manifests, noise mixing, and running a whole process under measurement."""
 
+import argparse
 import csv
 import json
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from myna.native import Int16s
 
 MYNA = Path(sys.executable).with_name("myna")
 BLOCK_SAMPLES = 2048
+
+Part = Callable[[Path, Path], Iterable[Sequence[object]]]
 
 # A child starts with its parent's peak memory, so a small process stands between this one and the one measured.
 _LAUNCHER = """
@@ -83,3 +87,16 @@ def print_header(*titles: str) -> None:
     print()
     print_row(titles)
     print_row(["---"] * len(titles))
+
+
+def measure_parts(description: str | None, parts: Mapping[str, Part]) -> None:
+    """The command of a benchmark whose parts each take the shared folder and a scratch one, and yield rows."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("shared", type=Path, help="the folder that holds data and platform/recipes")
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    print_header("Measure", "Result")
+    for name in [arguments.only] if arguments.only else parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for figure in parts[name](arguments.shared.resolve(), Path(scratch)):
+                print_row(figure)

@@ -77,11 +77,10 @@ def main() -> None:
         grammar.write_text(json.dumps({"intents": {"say": sorted({row["text"] for row in read_rows(test)})}}))
         if "sweep" in bench.parts:
             _sweep(bench, trained, train, test, grammar)
-        print_header(f"{trained} to {tested}", "% right", "With no rejection")
+        print_header(f"{trained} to {tested}", "% right")
         for kind in (each for each in bench.parts if each != "sweep"):
             model = bench.fit(f"{trained}-{kind}", train, "bn", "--kind", kind)
-            usual, forced = (evaluate(model, test, "-g", grammar, *more)["unseen"] for more in ([], ["--threshold", 0]))
-            print_row([kind, with_interval(usual, "sentence"), forced["sentence_accuracy"]])
+            print_row([kind, with_interval(evaluate(model, test, "-g", grammar)["unseen"], "sentence")])
 
 
 if __name__ == "__main__":

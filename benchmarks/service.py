@@ -1,8 +1,6 @@
 """`myna serve` through a virtual microphone, in real time: its results, delay, footprint and recovery."""
 
-import argparse
 import json
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from measuring import MYNA, print_header, print_row, read_rows, run
+from measuring import MYNA, measure_parts, read_rows, run
 from myna.audio import read_audio
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.grammar import Grammar
@@ -149,17 +147,5 @@ def measure_stalls(shared: Path, scratch: Path) -> Figures:
 PARTS = {"footprint": measure_footprint, "orders": measure_orders, "unplugs": measure_unplugs, "stalls": measure_stalls}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, help="the folder that holds data/en-coffee and platform/recipes")
-    parser.add_argument("--only", choices=PARTS)
-    arguments = parser.parse_args()
-    print_header("Measure", "Result")
-    for name in [arguments.only] if arguments.only else PARTS:
-        with tempfile.TemporaryDirectory() as scratch:
-            for figure in PARTS[name](arguments.shared.resolve(), Path(scratch)):
-                print_row(figure)
-
-
 if __name__ == "__main__":
-    main()
+    measure_parts(__doc__, PARTS)

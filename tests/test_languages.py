@@ -89,9 +89,9 @@ def test_a_bigram_decides_between_words_that_sound_the_same():
         assert min(costs, key=costs.get) == first
 
 
-def test_word_pairs_allow_only_their_own_sentences():
+def test_word_pairs_allow_only_their_own_order():
     graph = myna.Grammar("g.arpa", text=ARPA.format(-99, "0 <s> two\n0 two tickets\n0 tickets </s>")).word_graph
-    assert (graph.arcs, graph.finals, graph.back_offs) == ([{"two": 1}, {"tickets": 3}, {}, {}], {3}, {})
+    assert (graph.arcs, graph.finals, graph.back_offs) == ([{"two": 1}, {"tickets": 3}, {}, {}], {1, 2, 3}, {})
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,9 @@ def judge(
         return Rejected(join_words(heard.leader.texts), reason, 0.0, start, end, words, [])
 
     in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
+    words = timed(heard.sentences[0], calibration.word_confidences(heard))
+    if grammar.word_graph.costs_q6:  # a bigram's sentence has no meaning that one wrong word would spoil
+        in_grammar = sum(word.confidence for word in words) / len(words)
     meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
     ranked = []
     for sentence, meaning in zip(heard.sentences[:nbest], meanings, strict=False):
@@ -62,7 +65,6 @@ def judge(
         confidence = round(in_grammar * agreeing, 3)
         ranked.append(Alternative(join_words(sentence.texts), meaning.intent, meaning.slots, confidence))
     best, *others = ranked
-    words = timed(heard.sentences[0], calibration.word_confidences(heard))
     if best.confidence >= threshold and not heard.capped:
         doubtful = _doubtful_slots(meanings[0], heard.sentences[0], words)
         times = words[0].start, words[-1].end

@@ -41,7 +41,9 @@ class Listener:
         weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
         frame_seconds = FRAME_SECONDS * model.acoustics.frames_per_output
         frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), model.unit_count
-        if model.asides and not spotting and not words.costs_q6:  # a bigram has its own such words
+        if words.costs_q6:  # a bigram, which has its own asides
+            weights["beam"] *= 1 if words.back_offs else 2  # word pairs leave no way round a word that is badly said
+        elif model.asides and not spotting:
             asides = {ASIDE + at: [model.spell(each.split()) for each in ways] for at, ways in model.asides.items()}
             words, pronunciations = with_asides(words, model.asides), {**pronunciations, **asides}
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])

@@ -65,11 +65,11 @@ def _cost_q6(log10: float) -> int:
 
 
 def parse_bigram(text: str) -> Bigram:
-    """There is a node for the start and for after each word. The last node has the unigrams, to back off to."""
+    """There is a node for the start, and one after each word, where speech may end. The last has the unigrams."""
     grams, lines = read_grams(text)
     nodes = {word: node for node, word in enumerate([START, *lines])}
     unigrams = len(nodes)
-    graph = WordGraph([{} for _ in range(unigrams + 1)], set())
+    graph = WordGraph([{} for _ in range(unigrams + 1)], set(range(1, unigrams)))
     for (*before, word), (log10, _) in grams.items():
         node = nodes.get(before[0]) if before else unigrams
         if word in lines and node is not None and log10 > NEVER_LOG10:
@@ -77,11 +77,9 @@ def parse_bigram(text: str) -> Bigram:
     for word, node in nodes.items():
         if (back_off_log10 := grams.get((word,), (0, 0))[1]) > NEVER_LOG10:
             graph.back_offs[node] = unigrams, _cost_q6(back_off_log10)
-        if node and (node in graph.back_offs or (word, END) in grams):
-            graph.finals.add(node)
     if not graph.back_offs:
         graph.arcs.pop()
-    if not graph.finals or not (graph.arcs[0] or 0 in graph.back_offs):
+    if not graph.arcs[0] and 0 not in graph.back_offs:
         raise DocumentError("no sentence can be said in this grammar")
     any_word = Choice([Word(word, line) for word, line in lines.items()])
     return Bigram(intents=[Tagged("intent", INTENT, Repeat(any_word))], word_graph=graph)
