@@ -14,8 +14,6 @@ FILLER_FRAME_COST = 2.5
 FILLER_START_COST = 1
 BEAM = 30
 DEFAULT_WAKE_THRESHOLD = 0.9
-LEAD_IN_FRAMES = 15
-MID_SPEECH_POWER = 2
 
 
 class WakePhrase:
@@ -35,10 +33,9 @@ class WakePhrase:
         return self.grammar.model
 
     def confidence(self, heard: Heard) -> float:
-        """Judges the phrase by itself. People mostly start with it, so one heard in mid-speech must be surer."""
+        """Judges the phrase by itself. One in mid-speech must fit better, as it does not stand out in level."""
         if not heard.sentences or heard.sentences[0].score < heard.leader.score:
             return 0.0
         words = heard.sentences[0].words
         alone = Hypothesis(words, sum(word.score for word in words))
-        confidence = self.model.calibration.in_grammar(replace(heard, sentences=[alone], rivals=1, leader=alone))
-        return confidence**MID_SPEECH_POWER if words[0].start - heard.speech_start > LEAD_IN_FRAMES else confidence
+        return self.model.calibration.in_grammar(replace(heard, sentences=[alone], rivals=1, leader=alone))
