@@ -86,6 +86,9 @@ def test_pronunciations_are_pinyin_or_phones():
     assert "sh AN" in sounds(grammar, "单")
     assert (sounds(grammar, "wifi"), sounds(grammar, "乐")) == ({"W AI f A"}, {"YV EH"})
     assert tones(grammar, ["单", "县", "wifi", "乐"]) == [[4], [4], [], []]
+    in_phones = grammar_of("单县", "pronunciations: {单县: sh AN x Y EHN}")
+    assert "sh AN" in sounds(in_phones, "单")
+    assert "x Y EHN" in sounds(in_phones, "县")
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,7 @@ def test_pronunciations_are_pinyin_or_phones():
     [
         ("单县: shan4", "one syllable for each character"),
         ("单: shaan4", "'shaan4' is not pinyin"),
-        ("单县: sh AN x Y EHN", "not one word"),
+        ("单县: sh", "at least 2 phones"),
         ("单: shan4", "cannot pronounce 'wifi'"),
     ],
 )

@@ -36,7 +36,7 @@ def test_doctor_judges_the_level(microphone, level, cure):
     done = run_myna("doctor", "--json", "--mic", "usb", env=microphone.environment)
     *others, last = json_lines(done)
     assert {each["check"]: each["status"] for each in others} == dict.fromkeys(
-        ["simd", "model cmn", "model en", "microphones"], "ok"
+        ["simd", "model bn", "model cmn", "model en", "model hi", "model my", "microphones"], "ok"
     )
     assert (done.returncode, "48000 Hz" in last["detail"]) == (bool(cure), True)
     assert [cure in each for each in last["cures"]] == [True] * bool(cure)

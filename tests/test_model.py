@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import myna
-from helpers import TICKETS
+from helpers import ORDER_SLOTS, TICKETS
 from myna.lexicon import look_up, write_lexicon
 from myna.model import shipped_models
 
@@ -89,6 +89,16 @@ def test_files_past_the_limits_are_not_loaded(folder):
     (folder / "model.yaml").write_text("[" * 30 + "]" * 30)
     with pytest.raises(myna.ModelError, match=r"model\.yaml:1: nested"):
         load(folder)
+
+
+def test_a_description_as_the_first_release_wrote_it_opens(folder, order):
+    described = yaml.safe_load((folder / "model.yaml").read_text())
+    described["confidence"]["sentence"] = [4.6298, 1.4578, 0.0704, 0.2871, 1.0203, 0.5799, 0.6245, 1.9485]
+    del described["asides"]
+    for key in ("counts", "digits", "empty_place"):
+        del described["numbers"][key]
+    (folder / "model.yaml").write_text(yaml.safe_dump(described))
+    assert [each.slots for each in myna.Recognizer(TICKETS, folder).recognize(order)] == [ORDER_SLOTS]
 
 
 def test_a_later_format_is_named(folder):

@@ -73,7 +73,6 @@ def pronounce(
     for word, spellings in written.items():
         if characters and word in characters.given_in_pinyin:
             continue
-        phones[word] = [_written_phones(each, model) for each in spellings]
         if len(parts := split_words(word)) == 1:
             phones[word] = [_written_phones(each, model) for each in spellings]
         else:
