@@ -107,7 +107,7 @@ def test_a_classic_model_recognises_unseen_speakers(digits, tmp_path, options):
 def test_mllr_brings_a_gmm_to_a_muffled_microphone(shared, digits, tmp_path):
     rows = manifest_rows(shared / "data/bn-digits/test.tsv")[::2]
     for row in rows:
-        samples = np.convolve(read_audio(shared / "data/bn-digits" / row["path"]), np.ones(12) / 12).astype(np.int16)
+        samples = np.convolve(read_audio(shared / "data/bn-digits" / row["path"]), np.ones(24) / 24).astype(np.int16)
         soundfile.write(tmp_path / Path(row["path"]).with_suffix(".wav").name, samples, 16000)
     for name, part in (("few.tsv", rows[::3]), ("rest.tsv", rows[1::3] + rows[2::3])):
         lines = [f"{Path(row['path']).stem}.wav\t{row['text']}" for row in part]
