@@ -52,11 +52,7 @@ def _calling(work: Callable[..., object], *arguments: object) -> Timer:
 
     def timer() -> float:
         passes: list[float] = []
-        while (
-            not passes
-            or (sum(passes) < LEAST_TIMED_SECONDS and len(passes) < 50)
-            or (len(passes) < 2 and passes[0] < 2)
-        ):
+        while len(passes) < 2 or (sum(passes[1:]) < LEAST_TIMED_SECONDS and len(passes) < 50):
             started = time.process_time()
             work(*arguments)
             passes.append(time.process_time() - started)
@@ -113,7 +109,7 @@ def _recognition(data: Path, scratch: Path, daemon: RunningDaemon) -> Iterator[C
         (MYNA, "recognize", "-g", grammar.with_suffix(".yaml"), "--json"),
         peers.decoder(grammar.with_suffix(".gram")),
     )
-    for name, count in (("one order", 1), ("20 orders", 20)):
+    for name, count in (("one order", 1), ("6 orders", 6)):
         ways = {
             "API": _calling(_each, recognizer.recognize, orders[:count]),
             "daemon": _asking(daemon, "POST", "/recognize", _wav(np.concatenate(orders[:count]))),
@@ -147,12 +143,13 @@ def _compiling(data: Path, scratch: Path, daemon: RunningDaemon) -> Iterator[Cas
         (jsgf := scratch / "names.gram").write_text(
             f"#JSGF V1.0;\ngrammar g;\npublic <call> = call ({' | '.join(values)});"
         )
-        ways = {
-            "API": _calling(myna.Recognizer, path),
-            "command": _launching(MYNA, "grammar", "check", "--json", path),
-            "daemon": _asking(daemon, "PUT", "/grammars/coffee/slots/coffeeDrink", values),
-        }
-        yield Case(f"compile {title}", ways, ("PocketSphinx", _calling(peers.decoder, jsgf)))
+        with RunningDaemon("-g", path, "--mic", "none") as calling:
+            ways = {
+                "API": _calling(myna.Recognizer, path),
+                "command": _launching(MYNA, "grammar", "check", "--json", path),
+                "daemon": _asking(calling, "PUT", "/grammars/default/slots/name", values),
+            }
+            yield Case(f"compile {title}", ways, ("PocketSphinx", _calling(peers.decoder, jsgf)))
 
 
 def _tones(data: Path, scratch: Path, daemon: RunningDaemon) -> Iterator[Case]:

@@ -77,6 +77,6 @@ def score_mixtures(mixtures: Mixtures, features_q8: Int16s) -> Any:
 
 def fit_mixture(features_q8: Int16s, components: int) -> Any:
     """k-means, then one step of EM, as Myna does in a pass."""
-    return GaussianMixture(components, covariance_type="diag", max_iter=1, tol=np.inf).fit(
+    return GaussianMixture(components, covariance_type="diag", max_iter=1, tol=1e9).fit(
         features_q8.astype(np.float32) / 256
     )
