@@ -11,7 +11,6 @@ from myna.errors import DocumentError, GrammarError, ModelError, suggestion
 from myna.grammar.automaton import Automaton
 from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
-from myna.grammar.jsgf_source import parse_jsgf_grammar
 from myna.grammar.meaning import Meaning, meaning_of
 from myna.grammar.pronouncing import pronounce, read_characters
 from myna.grammar.templates import words_of
@@ -23,7 +22,6 @@ from myna.text import join_words, split_words
 
 __all__ = ["Grammar", "Meaning", "read_source"]
 
-PARSERS = {".gram": parse_jsgf_grammar, ".jsgf": parse_jsgf_grammar, ".arpa": parse_bigram}  # otherwise YAML
 LONGEST_SAMPLE = 1000  # words
 MOST_PHONES = 400_000  # along all the arcs of the word graph
 
@@ -35,8 +33,12 @@ def _shipped_model(language: str) -> Model:
 
 
 def read_source(file: str, text: str | None = None) -> Source:
-    parse = PARSERS.get(Path(file).suffix.lower(), parse_yaml_grammar)
-    return parse(read_text(Path(file)) if text is None else text)
+    suffix, text = Path(file).suffix.lower(), read_text(Path(file)) if text is None else text
+    if suffix in (".gram", ".jsgf"):
+        from myna.grammar.jsgf_source import parse_jsgf_grammar  # lark takes a sixth of the start-up
+
+        return parse_jsgf_grammar(text)
+    return parse_bigram(text) if suffix == ".arpa" else parse_yaml_grammar(text)
 
 
 def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> Model:

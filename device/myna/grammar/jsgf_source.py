@@ -1,10 +1,13 @@
 """Reads a grammar written in JSGF: public rules are intents, and a tag makes a slot of the words that it follows."""
 
+from functools import cache
 from typing import Any
+
+import lark
 
 from myna.errors import DocumentError
 from myna.grammar.expressions import NOTHING, Choice, Expression, Reference, Repeat, Sequence, Source, Tagged, optional
-from myna.grammar.parsing import check_length, narrowed, parse
+from myna.grammar.source_text import check_length, narrowed
 from myna.grammar.templates import words_of
 
 SYNTAX = r"""
@@ -29,6 +32,39 @@ SYNTAX = r"""
     %ignore /\/\*[\s\S]*?\*\//
 """
 SPECIAL_RULES: dict[str, Expression] = {"<NULL>": NOTHING, "<VOID>": Choice([])}
+DEEPEST_TREE = 120  # about 40 brackets
+
+_CLOSERS = {"RPAR": ")", "RSQB": "]", "SEMICOLON": ";", "EQUAL": "="}
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark(SYNTAX, parser="lalr", lexer="basic")
+
+
+def _complaint(error: lark.UnexpectedInput) -> str:
+    if isinstance(error, lark.UnexpectedCharacters):
+        return f"a stray or unclosed '{error.char}'"
+    assert isinstance(error, lark.UnexpectedToken)
+    wanted = [closer for name, closer in _CLOSERS.items() if name in (error.accepts or error.expected)]
+    if error.token.type == "$END":
+        return f"a missing '{wanted[0]}'" if wanted else "an unexpected end"
+    if error.token in ("=", "public") and ";" in wanted:
+        return f"a missing ';' before this rule's '{error.token}'"
+    return f"an unexpected '{error.token}'" + (f" (is a '{wanted[0]}' missing?)" if wanted else "")
+
+
+def _parse(text: str) -> Any:
+    try:
+        tree = _parser().parse(text)
+    except lark.UnexpectedInput as error:
+        raise DocumentError(_complaint(error), error.line if error.line > 0 else None) from error
+    level: list[Any] = [tree]
+    for _ in range(DEEPEST_TREE):
+        level = [child for each in level for child in each.children if isinstance(child, lark.Tree)]
+    if level:
+        raise DocumentError("brackets nested too deeply")
+    return tree
 
 
 def _expression(tree: Any, own_prefix: str) -> Expression:
@@ -57,7 +93,7 @@ def _expression(tree: Any, own_prefix: str) -> Expression:
 def parse_jsgf_grammar(text: str) -> Source:
     check_length(text)
     source, own_prefix = Source(), "<"
-    for part in parse(SYNTAX, narrowed(text)).children:
+    for part in _parse(narrowed(text)).children:
         if isinstance(part, str):
             for locale in part.rstrip(";").split()[3:4]:  # after #JSGF, the version and the encoding
                 source.language, source.language_line = locale, 1

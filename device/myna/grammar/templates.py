@@ -1,10 +1,9 @@
 """Parses hassil's template syntax: (a|b), [optional], (a;b), <rule>, {list}, {list:slot} and {1..9:slot}."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 from myna.errors import DocumentError
 from myna.grammar.expressions import (
@@ -18,23 +17,17 @@ from myna.grammar.expressions import (
     Word,
     optional,
 )
-from myna.grammar.parsing import narrowed, parse
+from myna.grammar.source_text import narrowed
 from myna.text import is_han, split_words
 
-SYNTAX = r"""
-    ?start: choice | any_order
-    choice: sequence ("|" sequence)*
-    any_order: sequence (";" sequence)+
-    sequence: (TEXT | RULE | LIST | "(" start ")" | optional)*
-    optional: "[" start "]"
-    TEXT: /[^()\[\]{}<>|;]+/
-    RULE: /<[^()\[\]{}<>|;]+>/
-    LIST: /\{[^()\[\]{}<>|;]+\}/
-"""
+DEEPEST_BRACKETS = 60
 MOST_JOINED_SPELLINGS = 1000
 MOST_JOINED_CHARACTERS = 2_000_000  # in a whole grammar
 
-_PLAIN = re.compile(r"[^()\[\]{}<>|;]*")
+_TEXT = r"[^()\[\]{}<>|;]+"
+_PLAIN = re.compile(f"(?:{_TEXT})?")
+_TOKEN = re.compile(rf"{_TEXT}|<{_TEXT}>|\{{{_TEXT}\}}|.")
+_CLOSERS = {"(": ")", "[": "]"}
 _RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})")
 _WORD_OR_GAP = re.compile(r"\s+|\S+")
 
@@ -75,6 +68,15 @@ def _text_piece(text: str, line: int) -> _Piece:
     return _Piece(words_of(text, line), lambda: [text], _in_word(text[0]), _in_word(text[-1]))
 
 
+def _leaves(token: str, line: int) -> list[_Piece]:
+    if token[0] == "<":
+        return [_Piece(Reference(f"<{token[1:-1].strip()}>", line), None)]
+    if token[0] == "{":
+        return [_Piece(_slot(token[1:-1], line), None)]
+    first, *rest = _WORD_OR_GAP.findall(token)  # only the outer words can join a group
+    return [_text_piece(part, line) for part in (first, "".join(rest[:-1]), *rest[-1:]) if part]
+
+
 def _spellings(piece: _Piece, line: int) -> list[str]:
     if piece.spellings is None:
         raise _cannot_join(line)
@@ -110,8 +112,7 @@ class TemplateParser:
             texts = list(map("".join, product(texts, endings)))
         return texts
 
-    def _sequence(self, children: list[Any], line: int) -> _Piece:
-        pieces = [piece for child in children for piece in self._pieces(child, line)]
+    def _sequence(self, pieces: list[_Piece], line: int) -> _Piece:
         runs: list[list[_Piece]] = []
         for piece in pieces:
             last = runs[-1][-1] if runs else None
@@ -128,17 +129,31 @@ class TemplateParser:
         edges = (pieces[0].joins_left, pieces[-1].joins_right) if pieces else (False, False)
         return _Piece(Sequence(items), lambda: self._joined(pieces, line), *edges)
 
-    def _pieces(self, tree: Any, line: int) -> list[_Piece]:
-        if not isinstance(tree, str):
-            if tree.data == "sequence":
-                return [self._sequence(tree.children, line)]
-            return [_group(tree.data, [self._pieces(child, line)[0] for child in tree.children], line)]
-        if tree[0] == "<":
-            return [_Piece(Reference(f"<{tree[1:-1].strip()}>", line), None)]
-        if tree[0] == "{":
-            return [_Piece(_slot(tree[1:-1], line), None)]
-        first, *rest = _WORD_OR_GAP.findall(tree)  # only the outer words can join a group
-        return [_text_piece(part, line) for part in (first, "".join(rest[:-1]), *rest[-1:]) if part]
+    def _up_to(self, closer: str, tokens: Iterator[str], line: int, depth: int = 0) -> _Piece:
+        """Takes the tokens of one group, and its closing bracket."""
+        if depth > DEEPEST_BRACKETS:
+            raise DocumentError("brackets nested too deeply")
+        members, separators = [list[_Piece]()], set()
+        while (token := next(tokens, "")) != closer:
+            if token in _CLOSERS:
+                inner = self._up_to(_CLOSERS[token], tokens, line, depth + 1)
+                members[-1].append(_group("optional", [inner], line) if token == "[" else inner)
+            elif token in ("|", ";"):
+                separators.add(token)
+                members.append([])
+            elif not token:
+                raise DocumentError(f"a missing '{closer}'")
+            elif token in (")", "]"):
+                raise DocumentError(f"an unexpected '{token}'" + (f" (is a '{closer}' missing?)" if closer else ""))
+            elif token in ("{", "}", "<", ">"):
+                raise DocumentError(f"a stray or unclosed '{token}'")
+            else:
+                members[-1] += _leaves(token, line)
+        if len(separators) > 1:
+            raise DocumentError("both | and ; in one group (put brackets around one of them)")
+        return _group(
+            "any_order" if ";" in separators else "choice", [self._sequence(each, line) for each in members], line
+        )
 
     def parse(self, template: str, line: int) -> Expression:
         template = narrowed(template)
@@ -147,8 +162,7 @@ class TemplateParser:
                 raise DocumentError("this template has no words", line)
             return words
         try:
-            tree = parse(SYNTAX, template)
+            return self._up_to("", iter(_TOKEN.findall(template)), line).expression
         except DocumentError as error:
             shown = template if len(template) < 80 else template[:77] + "..."
             raise DocumentError(f'{error} in "{shown}"', line) from error
-        return self._pieces(tree, line)[0].expression

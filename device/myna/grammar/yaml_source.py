@@ -7,7 +7,7 @@ from functools import cache
 from myna.documents import Node, parse_yaml
 from myna.errors import DocumentError, suggestion
 from myna.grammar.expressions import Choice, Expression, NumberRange, SlotValue, Source, Tagged, Word
-from myna.grammar.parsing import check_length
+from myna.grammar.source_text import check_length
 from myna.grammar.templates import TemplateParser
 from myna.text import join_words, split_words
 
