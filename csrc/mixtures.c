@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fixed.h"
 #include "kernels.h"
-#include "log_add.h"
 
 enum {
     MAX_COMPONENTS = 1 << 18,
@@ -11,6 +11,9 @@ enum {
     WIDEST_Q8 = 12 * 256,
     NEVER_Q8 = -(1 << 30),
     LOWEST_SCORE_Q6 = -16000,
+    SHARE_STEP_BITS = 1,
+    SHARE_STEPS = 1024,
+    LN2_Q12 = 2839,
 };
 
 struct myna_mixtures {
@@ -19,7 +22,8 @@ struct myna_mixtures {
     gaussian_pairs *gaussians; /* `pairs` of them for each block of components */
     int32_t *constants_q8, *unit_ends;
     int32_t *distances_q10, *units_q8; /* scratch */
-    log_add_table logs;
+    uint16_t shares_q15[SHARE_STEPS];  /* of a component, by how far it lies below the best; the last is 0 */
+    log2_table logs;
 };
 
 static int valid_mixtures(const myna_mixture_set *set) {
@@ -75,7 +79,10 @@ myna_mixtures *myna_mixtures_create(const myna_mixture_set *set, myna_simd simd)
     }
     memcpy(mixtures->unit_ends, set->unit_ends, (size_t)set->unit_count * sizeof(int32_t));
     for (int32_t component = 0; component < set->component_count; component++) quantise(mixtures, set, component);
-    fill_log_add_table(&mixtures->logs);
+    for (int step = 0; step < SHARE_STEPS - 1; step++) {
+        mixtures->shares_q15[step] = (uint16_t)lround(32768 * exp(-(step << SHARE_STEP_BITS) / 256.0));
+    }
+    fill_log2_table(&mixtures->logs);
     return mixtures;
 }
 
@@ -86,23 +93,33 @@ void myna_mixtures_destroy(myna_mixtures *mixtures) {
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) free(blocks[i]);
 }
 
+/* Adds shares of the best component, which unlike a chain of log additions need not wait for each other. */
+static int32_t sum_components_q8(const myna_mixtures *mixtures, int32_t first, int32_t end) {
+    const int32_t *constants_q8 = mixtures->constants_q8, *distances_q10 = mixtures->distances_q10;
+    int32_t best_q8 = NEVER_Q8;
+    int64_t sum_q15 = 0;
+    for (int32_t at = first; at < end; at++) best_q8 = max32(best_q8, constants_q8[at] - (distances_q10[at] >> 3));
+    if (end - first == 1) return best_q8;
+    for (int32_t at = first; at < end; at++) {
+        const int32_t below_q8 = best_q8 - constants_q8[at] + (distances_q10[at] >> 3);
+        sum_q15 += mixtures->shares_q15[min32(below_q8 >> SHARE_STEP_BITS, SHARE_STEPS - 1)];
+    }
+    return best_q8 + round_shift((log2_q8(&mixtures->logs, sum_q15) - 15 * 256) * LN2_Q12, 12);
+}
+
 /* Returns the highest. */
 static int32_t score_units(myna_mixtures *mixtures, const int16_t *frame_q8, const uint8_t *wanted) {
     int32_t highest_q8 = NEVER_Q8, measured_blocks = 0;
     for (int32_t unit = 0, first = 0; unit < mixtures->unit_count; first = mixtures->unit_ends[unit++]) {
         const int32_t end = mixtures->unit_ends[unit], block = max32(measured_blocks, first / LANES);
-        int32_t sum_q8 = mixtures->units_q8[unit] = NEVER_Q8;
+        mixtures->units_q8[unit] = NEVER_Q8;
         if (wanted && !wanted[unit]) continue;
         measured_blocks = wanted ? (end + LANES - 1) / LANES : mixtures->blocks;
         if (block < measured_blocks) {
             mixtures->kernels->distances(frame_q8, mixtures->gaussians + block * mixtures->pairs, mixtures->pairs,
                                          measured_blocks - block, mixtures->distances_q10 + block * LANES);
         }
-        for (int32_t component = first; component < end; component++) {
-            const int32_t density_q8 = mixtures->constants_q8[component] - (mixtures->distances_q10[component] >> 3);
-            sum_q8 = log_add_q8(&mixtures->logs, sum_q8, density_q8);
-        }
-        highest_q8 = max32(highest_q8, mixtures->units_q8[unit] = sum_q8);
+        highest_q8 = max32(highest_q8, mixtures->units_q8[unit] = sum_components_q8(mixtures, first, end));
     }
     return highest_q8;
 }
