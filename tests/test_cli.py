@@ -17,6 +17,11 @@ def test_a_result_has_the_documented_fields():
     assert line["words"][0].keys() == {"word", "start", "end", "confidence"}
 
 
+def test_a_rejection_has_a_null_intent_and_no_slots():
+    done = run_myna("recognize", "-g", TICKETS, "--json", "--threshold", "1", ORDER)
+    assert [(line["status"], line["intent"], line["slots"]) for line in json_lines(done)] == [("rejected", None, {})]
+
+
 def test_each_bad_file_gives_one_line_and_the_rest_go_on(tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "cut.flac").write_bytes(ORDER.read_bytes()[:20000])

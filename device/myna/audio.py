@@ -23,7 +23,7 @@ Sample = TypeVar("Sample", np.int16, np.float32)
 
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.08  # on ARM the network takes as long for one step as for two
-FILE_CHUNK_SECONDS = 3.2
+FILE_CHUNK_SECONDS = 1.92  # whole steps of the network, which takes time to change size
 MOST_CHUNK_VALUES = 1 << 16
 STANDARD_INPUT = 0
 UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header

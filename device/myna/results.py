@@ -4,8 +4,8 @@ They stand apart from the other events because each dataclass takes a millisecon
 """
 
 import json
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from myna.grammar.meaning import Slots
 
@@ -85,5 +85,10 @@ class Partial:
 Result = Understood | Rejected
 
 
+def _as_object(part: Any) -> dict[str, Any]:
+    """Unlike asdict, copies nothing."""
+    return {each.name: getattr(part, each.name) for each in fields(part)}
+
+
 def to_json(event: "Event", file: str | None = None, **tags: int | None) -> str:
-    return json.dumps({"file": file, "status": event.status, **asdict(event), **tags})
+    return json.dumps({"file": file, "status": event.status, **_as_object(event), **tags}, default=_as_object)
