@@ -97,6 +97,7 @@ def test_a_range_holds_its_numbers_and_no_others(seed):
     ]:
         expected = Meaning("it", {"n": number}) if lowest <= number <= highest else None
         assert grammar.parse(f"minus {-number}" if number < 0 else str(number)) == expected
+        assert grammar.parse(str(number)) == expected
     assert all(lowest <= grammar.parse(grammar.sample(chance)).slots["n"] <= highest for _ in range(30))
 
 
@@ -212,3 +213,9 @@ def test_files_as_windows_saves_them(tmp_path):
     path.write_bytes(text.encode("utf-16"))
     with pytest.raises(GrammarError, match="save the file as UTF-8"):
         Grammar(path)
+
+
+def test_a_minus_sign_is_said_and_a_hyphen_is_not():
+    grammar = Grammar("g.yaml", text="intents: {cold: ['set -5'], warm: ['set 5'], road: ['route-66']}")
+    meanings = [grammar.parse(text) for text in ("set minus five", "set \u22125", "set five", "route sixty six")]
+    assert [each.intent for each in meanings] == ["cold", "cold", "warm", "road"]

@@ -48,7 +48,10 @@ def split_words(text: str) -> list[str]:
     for at, character in enumerate(text):
         category = unicodedata.category(character)
         in_number = character in ".,:" and text[at + 1 : at + 2].isdigit() and text[at - 1 : at].isdigit()
-        if category == "Nd":
+        is_sign = character in "-\u2212" and text[at + 1 : at + 2].isdigit() and not text[at - 1 : at].strip()
+        if is_sign:
+            kept.append("-")
+        elif category == "Nd":
             kept.append(str(unicodedata.digit(character)))
         elif character == "'" or character in _SPOKEN_SYMBOLS or in_number or category[0] in "LMNS":
             kept.append(character)

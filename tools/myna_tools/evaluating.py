@@ -31,7 +31,7 @@ MOST_LISTED_SPEAKERS = 50
 
 def free_grammar(utterances: Sequence[Utterance], model: Model) -> Grammar:
     """Of the corpus's words: any one if every row has one, and otherwise any sequence."""
-    words = {word for each in utterances for word in each.words if not word[0].isdigit()}
+    words = {word for each in utterances for word in each.words if not word.lstrip("-")[0].isdigit()}
     known = sorted({*model.look_up(words), *(word for word, phones in model.guess(words).items() if phones)})
     if not known:
         raise MynaError("the model can pronounce none of these words")

@@ -31,7 +31,7 @@ DEEPEST_NESTING = 200
 END = 0
 FORK = ""  # the entry of a state that adds nothing to a path
 
-_NUMERAL = re.compile(r"0|[1-9][0-9]{0,8}|[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
+_NUMERAL = re.compile(r"0|-?[1-9][0-9]{0,8}|-?[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
 
 # What a path has passed, newest first, as linked pairs. An entry is a word, a tag that opens, or None to close one.
 Trail = tuple[str | Tagged | None, "Trail"] | tuple[()]
@@ -83,7 +83,7 @@ class Automaton:
         if depth > DEEPEST_NESTING:
             raise DocumentError("rules and brackets are nested too deeply")
         self._spend(1)
-        if isinstance(expression, Word) and not expression.text[0].isdigit():
+        if isinstance(expression, Word) and expression.text[0] not in "-0123456789":
             self.word_lines.setdefault(expression.text, expression.line)
             return self._shared(expression.text, after)
         if isinstance(expression, Sequence):

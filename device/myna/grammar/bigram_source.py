@@ -27,7 +27,7 @@ class Bigram(Source):
 
 def _word(text: str, line: int) -> str:
     words = [text.lower()] if text.lower() in (START, END, UNKNOWN) else split_words(text)
-    if len(words) != 1 or words[0][0].isdigit():
+    if len(words) != 1 or words[0].lstrip("-")[0].isdigit():
         raise DocumentError(f"'{text}' is not one word in letters", line)
     return words[0]
 
