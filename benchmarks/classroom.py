@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from browser import SpeakingMicrophone, small_screen
+from browser import small_screen
 from killed_writes import kill_during_writes
 from measuring import measure_parts, read_rows
 from myna.audio import read_at_most, read_audio
@@ -20,6 +20,7 @@ from myna.classroom.progress import Learner
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.tones.grader import ToneGrader
 from running_daemon import RunningDaemon
+from virtual_microphone import SpeakingMicrophone
 
 SETS = ("cmguo", "dspspeech", "lingualibre")
 TIMED_WORDS = 20  # of each set

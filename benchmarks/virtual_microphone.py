@@ -39,6 +39,18 @@ class VirtualMicrophone:
         self._sound.unlink()
 
 
+class SpeakingMicrophone(VirtualMicrophone):
+    """Silent until it is given something to say: the device plays whatever is added to its file."""
+
+    def __init__(self, shared: Path, folder: Path) -> None:
+        super().__init__(shared, folder)
+        self._sound.touch()
+
+    def say(self, samples: Int16s) -> None:
+        with self._sound.open("ab") as file:
+            file.write(_stereo_48k(samples))
+
+
 class StallingMicrophone:
     """A silent device named `usb` behind a private PulseAudio server. Stopping the server stalls it."""
 

@@ -22,7 +22,8 @@ pytest.importorskip("pyaudio", reason="needs the mic extra")
 
 from playwright.sync_api import expect
 
-from browser import CHROMIUM, SpeakingMicrophone, small_screen
+from browser import CHROMIUM, small_screen
+from virtual_microphone import SpeakingMicrophone
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 expect.set_options(timeout=30_000)

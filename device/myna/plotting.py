@@ -9,12 +9,9 @@ import numpy as np
 from myna.errors import MynaError
 from myna.events import GradedSyllable
 from myna.pitch_tracking import Pitch
+from myna.tones.shapes import target_semitones
 
 MOST_PANELS = 12
-# Chao's levels, from 1 at the bottom of the voice to 5 at its top. A third tone rises only at the end of a phrase.
-TARGET_LEVELS = {1: (5, 5), 2: (3, 3.2, 5), 3: (2, 1, 1), 4: (5, 4, 1), 5: (2.5, 2)}
-FULL_THIRD_LEVELS = (2, 1, 1.2, 3.5)
-SEMITONES_A_LEVEL = 2
 VERDICTS = {True: ("right", "tab:green"), False: ("wrong", "tab:red"), None: ("not graded", "tab:gray")}
 
 
@@ -53,16 +50,15 @@ class Plot:
         wanted = [
             each.tone if each.tone in each.expected or not each.expected else each.expected[0] for each in syllables
         ]
-        shapes = [*(TARGET_LEVELS[tone] for tone in wanted[:-1])]
-        shapes.append(FULL_THIRD_LEVELS if wanted[-1] == 3 else TARGET_LEVELS[wanted[-1]])
+        shapes = [target_semitones(tone, at == len(wanted) - 1) for at, tone in enumerate(wanted)]
         middle_hz = np.exp(np.mean(np.log([each.contour_hz for each in syllables])))
-        middle_level = np.mean([np.mean(shape) for shape in shapes])
+        middle_semitones = np.mean([np.mean(shape) for shape in shapes])
         for at, (each, tone, shape) in enumerate(zip(syllables, wanted, shapes, strict=True)):
             verdict, colour = VERDICTS[each.correct]
             voiced = pitch.times[(pitch.hz > 0) & (pitch.times >= each.start) & (pitch.times <= each.end)]
             start, end = (voiced[0], voiced[-1]) if len(voiced) > 4 else (each.start, each.end)
             times = np.linspace(start, end, len(shape))
-            target_hz = middle_hz * 2 ** ((np.array(shape) - middle_level) * SEMITONES_A_LEVEL / 12)
+            target_hz = middle_hz * 2 ** ((np.array(shape) - middle_semitones) / 12)
             axes.plot(times, target_hz, color=colour, lw=10, alpha=0.3, zorder=1, label=None if at else "target")
             axes.axvline(each.start, color="0.85", lw=1, zorder=0)
             label = f"{each.pinyin}{tone}\n{verdict}" + (f"\nheard {each.tone}" if each.tone != tone else "")

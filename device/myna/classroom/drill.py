@@ -8,12 +8,12 @@ from myna.classroom.lessons import Item, Lesson
 from myna.classroom.progress import Attempt, Learner
 from myna.classroom.resynthesis import as_wav, correct_tones
 from myna.classroom.schedule import Schedule
-from myna.classroom.shapes import middle_hz, target_semitones
 from myna.events import Card, CardSyllable, DrillState, GradedSyllable, ToneResult, Tones
 from myna.native import Int16s
 from myna.tones.grader import ToneGrader
 from myna.tones.prompts import LookUp, with_mark
 from myna.tones.sandhi import expected_tones
+from myna.tones.shapes import middle_hz, target_semitones
 
 
 def _aim(written: int, expected: list[int]) -> int:
