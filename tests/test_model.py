@@ -81,6 +81,13 @@ def test_an_array_damaged_inside_a_sound_archive_is_named_as_damage(folder, memb
         load(folder)
 
 
+def test_a_guesser_with_fractions_for_phones_is_named_as_damage(folder):
+    arrays = dict(np.load(folder / "letter-to-sound.npz"))
+    np.savez(folder / "letter-to-sound.npz", **arrays | {"sounds": arrays["sounds"] / 2})
+    with pytest.raises(myna.ModelError, match="whole numbers"):
+        load(folder)
+
+
 def test_files_past_the_limits_are_not_loaded(folder):
     with (folder / "network.tflite").open("wb") as file:
         file.truncate(10**10)

@@ -151,6 +151,7 @@ class Model:
     @cached_property
     def _letter_to_sound(self) -> LetterToSound:
         stored = load_arrays(self.folder / LETTER_TO_SOUND)
+        require(stored["sounds"].dtype.kind == "i", "the guesser's phones are not whole numbers")
         require(0 <= stored["sounds"].min() <= stored["sounds"].max() < len(self.phones), "a phone is out of range")
         return LetterToSound.from_arrays(stored)
 
