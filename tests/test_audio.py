@@ -139,3 +139,9 @@ def test_a_name_with_a_null_character_is_an_audio_error():
 def test_floats_out_of_range_are_clipped(tmp_path):
     soundfile.write(tmp_path / "a.wav", np.array([np.nan, np.inf, -9, 0.5]), 16000, "FLOAT")
     assert read_audio(tmp_path / "a.wav")[1:].tolist() == [32767, -32768, 16384]
+
+
+@pytest.mark.parametrize("start", [b"\xff\xff:\xff\xff\xff\xc2_", b"\xff\xfb"])
+def test_what_only_starts_like_an_mp3_is_refused(start):
+    with pytest.raises(AudioError, match="damaged"):
+        read_file(start + bytes(19))

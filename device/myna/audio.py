@@ -92,7 +92,8 @@ def _blocks(sound: "soundfile.SoundFile", seconds: float, sample: type[Sample]) 
     while len(block := sound.read(frames, sample.__name__, always_2d=True)):
         missing -= len(block)
         yield block
-    if sound.format in ("FLAC", "MP3") and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
+    states_length = sound.format == "FLAC" or sound.subtype == "MPEG_LAYER_III"
+    if states_length and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
         raise AudioError(_CUT_OFF)
 
 

@@ -14,7 +14,12 @@ APPENDED_TAG_BYTES = 4096  # so much after a WAV's stated end is taken for a tag
 RELAY_BYTES = 1 << 16
 
 _NEED_SEEKING = (b"fLaC", b"caff", b"RF64")
-_MP3 = b"\xff"  # given a file, libsndfile guesses the length from the first frame's bit rate, and stops there
+_MP3_FRAME = rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]"
+# Given an MP3 file, libsndfile guesses the length from the first frame's bit rate, and stops there. Given a bare one in
+# a pipe, it reads outside its buffer. So it gets a pipe with this header, whose rate and channels it ignores.
+_MP3_AS_WAV = struct.pack(
+    "<4sI8sIHHIIHHH12x4sI", b"RIFF", 0x7FFF_FFFF, b"WAVEfmt ", 30, 0x55, 1, 44100, 1, 1, 0, 12, b"data", 0x7FFF_FF00
+)
 _UNCOMPRESSED_WAV_TAGS = (1, 3, 6, 7, 0xFFFE)  # integer, float, A-law, mu-law, extensible
 _FOREIGN_FORMATS = {
     rb"....ftyp": "MP4 (M4A, AAC, 3GP)",
@@ -95,8 +100,9 @@ def _relayed(head: bytes, file: FileIO) -> Iterator[int]:
 @contextmanager
 def from_the_start(head: bytes, file: FileIO) -> Iterator[int]:
     """A descriptor from which libsndfile can read a file whose head has been taken."""
-    mended = _mended_wav(head, os.fstat(file.fileno()).st_size if file.seekable() else math.inf)
-    if file.seekable() and not mended and not head.startswith(_MP3):
+    size_bytes = os.fstat(file.fileno()).st_size if file.seekable() else math.inf
+    mended = _MP3_AS_WAV + head if re.match(_MP3_FRAME, head) else _mended_wav(head, size_bytes)
+    if file.seekable() and not mended:
         file.seek(0)
         yield file.fileno()
     elif head.startswith(_NEED_SEEKING):
