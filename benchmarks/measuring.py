@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import soundfile
-import soxr
 
 from myna.frontend import SAMPLE_RATE_HZ
 from myna.native import Int16s
@@ -68,6 +67,8 @@ def add_noise(speech: Int16s, noise: Int16s, snr_db: float, seed: int) -> Int16s
 
 
 def through_8_khz(samples: Int16s) -> Int16s:
+    import soxr  # the emulated 32-bit system lacks it
+
     return soxr.resample(soxr.resample(samples, SAMPLE_RATE_HZ, 8000), 8000, SAMPLE_RATE_HZ)
 
 
