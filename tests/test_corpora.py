@@ -134,6 +134,7 @@ def test_recording_refuses_bad_takes_and_goes_on_where_it_stopped(tmp_path, orde
         ["", "", "", "", "", "q"], np.clip(order * 20.0, -32768, 32767).astype(np.int16), order // 60, 0 * good, good
     )
     assert ["clipped" in said, "Too quiet" in said, "No speech" in said] == [True] * 3
+    (tmp_path / "recordings.tsv").write_text((tmp_path / "recordings.tsv").read_text().rstrip())  # as an editor may
     assert "That is all" in session(["", "r", "", "", "", ""], good, good, good)
     rows = manifest_rows(tmp_path / "recordings.tsv")
     assert sorted(row["text"] for row in rows) == ["one", "one", "two"]

@@ -51,7 +51,7 @@ def recognise_all(utterances: Sequence[Utterance], grammar: Grammar, threshold: 
         try:
             results = recognizer.recognize(utterance.read())
         except AudioError as error:
-            return f"{utterance.row}: {utterance.path}: {error}"
+            return f"{utterance.row}: {error}"
         heard = tuple(word for each in results if isinstance(each, Understood) for word in split_words(each.text))
         rejected = any(isinstance(each, Rejected) for each in results)
         return Outcome(utterance.path, utterance.speaker, utterance.words, heard, rejected)

@@ -58,7 +58,7 @@ def inspect(utterance: Utterance, language: Language) -> tuple[Int16s, Inspectio
     try:
         samples = utterance.read()
     except AudioError as error:
-        return nothing, Inspection(f"{utterance.path}: {error}", unreadable=True)
+        return nothing, Inspection(str(error), unreadable=True)
     if fault := _text_fault(utterance.words, language):
         return nothing, Inspection(fault)
     fault = audio_fault(samples, sum(min(map(len, language.spell(word))) for word in utterance.words))

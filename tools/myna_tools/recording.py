@@ -77,8 +77,10 @@ def _keep(samples: Int16s, words: Sequence[str], speaker: str, folder: Path) -> 
         soundfile.write(file, samples, SAMPLE_RATE_HZ, format="FLAC")
         file.flush()
         os.fsync(file.fileno())
-    with (folder / MANIFEST).open("a+", encoding="utf-8") as manifest:
-        manifest.write(("" if manifest.tell() else HEADER) + manifest_line(name, words, speaker))
+    earlier = (folder / MANIFEST).read_bytes() if (folder / MANIFEST).exists() else b""
+    start = HEADER if not earlier else "" if earlier.endswith(b"\n") else "\n"  # an editor may have taken the last
+    with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
+        manifest.write(start + manifest_line(name, words, speaker))
 
 
 def _ask(question: str) -> str:
