@@ -16,13 +16,17 @@ with atheris.instrument_imports(include=["myna"]):
     from myna.audio import read_at_most
     from myna.documents import parse_yaml
     from myna.errors import MynaError
-    from myna.grammar import LONGEST_SAMPLE, Grammar
+    from myna.grammar import LONGEST_SAMPLE, Grammar, automaton
     from myna.graph import compile_graph
     from myna.manifests import parse_table
     from myna.search import Search, SearchConfig
     from myna.text import split_words
     from myna.tones.classifier import ToneModel
     from myna.tones.sandhi import expected_tones
+
+# Under the sanitizers a grammar takes minutes to reach the real limits.
+automaton.MOST_STATES //= 100
+automaton.MOST_STEPS //= 100
 
 LISTS = "rules: {r: '[please] go'}\nslots: {s: [york, {say: new street, value: 7}, {range: [1, 200]}]}"
 PROMPTS = ToneModel("cmn").prompts
