@@ -63,6 +63,10 @@ def split_words(text: str) -> list[str]:
     return [word for chunk in _replace(_SYLLABLE_EDGE, " ", joined).split() if (word := chunk.strip("'"))]
 
 
+def starts_with_number(word: str) -> bool:
+    return word.removeprefix("-")[:1].isdigit()
+
+
 def is_han(text: str) -> bool:
     return not text.isascii() and bool(re.fullmatch(f"[{_HAN}]+", text))
 

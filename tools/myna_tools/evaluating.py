@@ -16,7 +16,7 @@ from myna.grammar import Grammar
 from myna.model import Model
 from myna.recognizer import Recognizer
 from myna.results import Rejected, Understood
-from myna.text import split_words
+from myna.text import split_words, starts_with_number
 from myna_tools.bigram import to_arpa, word_loop
 from myna_tools.corpus import Utterance
 from myna_tools.export import speaker_code, speaker_codes
@@ -31,7 +31,7 @@ MOST_LISTED_SPEAKERS = 50
 
 def free_grammar(utterances: Sequence[Utterance], model: Model) -> Grammar:
     """Of the corpus's words: any one if every row has one, and otherwise any sequence."""
-    words = {word for each in utterances for word in each.words if not word.lstrip("-")[0].isdigit()}
+    words = {word for each in utterances for word in each.words if not starts_with_number(word)}
     known = sorted({*model.look_up(words), *(word for word, phones in model.guess(words).items() if phones)})
     if not known:
         raise MynaError("the model can pronounce none of these words")

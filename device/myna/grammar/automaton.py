@@ -23,6 +23,7 @@ from myna.grammar.expressions import (
 from myna.grammar.numbers import spoken_range
 from myna.graph import WordGraph
 from myna.number_words import NumberWords
+from myna.text import starts_with_number
 
 MOST_STATES = 300_000
 MOST_WORDS = 60_000  # different ones
@@ -83,7 +84,7 @@ class Automaton:
         if depth > DEEPEST_NESTING:
             raise DocumentError("rules and brackets are nested too deeply")
         self._spend(1)
-        if isinstance(expression, Word) and expression.text[0] not in "-0123456789":
+        if isinstance(expression, Word) and not starts_with_number(expression.text):
             self.word_lines.setdefault(expression.text, expression.line)
             return self._shared(expression.text, after)
         if isinstance(expression, Sequence):

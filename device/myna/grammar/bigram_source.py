@@ -8,7 +8,7 @@ from myna.errors import DocumentError
 from myna.grammar.expressions import Choice, Repeat, Source, Tagged, Word
 from myna.graph import WordGraph
 from myna.search import Q6
-from myna.text import split_words
+from myna.text import split_words, starts_with_number
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 NEVER_LOG10 = -99
@@ -27,7 +27,7 @@ class Bigram(Source):
 
 def _word(text: str, line: int) -> str:
     words = [text.lower()] if text.lower() in (START, END, UNKNOWN) else split_words(text)
-    if len(words) != 1 or words[0].lstrip("-")[0].isdigit():
+    if len(words) != 1 or starts_with_number(words[0]):
         raise DocumentError(f"'{text}' is not one word in letters", line)
     return words[0]
 
