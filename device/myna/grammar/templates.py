@@ -83,14 +83,22 @@ def _spellings(piece: _Piece, line: int) -> list[str]:
     return piece.spellings()
 
 
-def _group(kind: str, members: list[_Piece], line: int) -> _Piece:
+def _any_order(members: list[_Piece]) -> _Piece:
     expressions = [each.expression for each in members]
-    if kind == "any_order":
-        # An empty part says nothing, but would double the orders.
-        return _Piece(AnyOrder([each for each in expressions if not isinstance(each, Sequence) or each.items]), None)
+    # An empty part says nothing, but would double the orders.
+    return _Piece(AnyOrder([each for each in expressions if not isinstance(each, Sequence) or each.items]), None)
+
+
+def _optional(inner: _Piece, line: int) -> _Piece:
     return _Piece(
-        optional(expressions[0]) if kind == "optional" else Choice(expressions),
-        lambda: [text for each in members for text in _spellings(each, line)] + [""] * (kind == "optional"),
+        optional(inner.expression), lambda: [*_spellings(inner, line), ""], inner.joins_left, inner.joins_right
+    )
+
+
+def _choice(members: list[_Piece], line: int) -> _Piece:
+    return _Piece(
+        Choice([each.expression for each in members]),
+        lambda: [text for each in members for text in _spellings(each, line)],
         any(each.joins_left for each in members),
         any(each.joins_right for each in members),
     )
@@ -137,7 +145,7 @@ class TemplateParser:
         while (token := next(tokens, "")) != closer:
             if token in _CLOSERS:
                 inner = self._up_to(_CLOSERS[token], tokens, line, depth + 1)
-                members[-1].append(_group("optional", [inner], line) if token == "[" else inner)
+                members[-1].append(_optional(inner, line) if token == "[" else inner)
             elif token in ("|", ";"):
                 separators.add(token)
                 members.append([])
@@ -151,9 +159,8 @@ class TemplateParser:
                 members[-1] += _leaves(token, line)
         if len(separators) > 1:
             raise DocumentError("both | and ; in one group (put brackets around one of them)")
-        return _group(
-            "any_order" if ";" in separators else "choice", [self._sequence(each, line) for each in members], line
-        )
+        sequences = [self._sequence(each, line) for each in members]
+        return _any_order(sequences) if ";" in separators else _choice(sequences, line)
 
     def parse(self, template: str, line: int) -> Expression:
         template = narrowed(template)
