@@ -17,12 +17,12 @@ import numpy as np
 
 from measuring import print_header, print_row, read_rows, write_wavs
 from myna import Grammar, Recognizer
-from myna.audio import FILE_CHUNK_SECONDS, read_audio
-from myna.capture_process import BLOCK_SECONDS
-from myna.frontend import SAMPLE_RATE_HZ, Filterbank
-from myna.hearing import Hearing
-from myna.listener import Listener
-from myna.native import Int16s
+from myna.audio.capture_process import BLOCK_SECONDS
+from myna.audio.files import FILE_CHUNK_SECONDS, read_audio
+from myna.base.arrays import Int16s
+from myna.decoder.decoder import Decoder
+from myna.features.frontend import SAMPLE_RATE_HZ, Filterbank
+from myna.model.scorer import Scorer
 
 MARK = 0x4D594E41
 RECORDINGS = 6
@@ -40,8 +40,8 @@ def counted() -> Iterator[None]:
 def count_stages(recognizer: Recognizer, streams: list[list[Int16s]]) -> list[object]:
     """Each stage alone on the output of the one before, and then the whole."""
     grammar = recognizer.grammar
-    filterbank, hearing = Filterbank(), Hearing(grammar.model)
-    listener = Listener(grammar.model, grammar.word_graph, grammar.pronunciations)
+    filterbank, scorer = Filterbank(), Scorer(grammar.model)
+    decoder = Decoder(grammar.model, grammar.word_graph, grammar.pronunciations)
     frames, scores = [], []
     with counted():
         for chunks in streams:
@@ -49,13 +49,13 @@ def count_stages(recognizer: Recognizer, streams: list[list[Int16s]]) -> list[ob
             frames.append(list(map(filterbank.push, chunks)))
     with counted():
         for blocks in frames:
-            hearing.reset()
-            scores.append([*chain.from_iterable(map(hearing.push, blocks)), *hearing.finish()])
+            scorer.reset()
+            scores.append([*chain.from_iterable(map(scorer.push, blocks)), *scorer.finish()])
     with counted():
         for scored in scores:
-            listener.reset()
+            decoder.reset()
             for block in scored:
-                list(listener.push(*block))
+                list(decoder.push(*block))
     with counted():
         return [getattr(event, "slots", None) for chunks in streams for event in recognizer.stream(chunks)]
 

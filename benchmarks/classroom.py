@@ -12,12 +12,12 @@ import numpy as np
 from browser import small_screen
 from killed_writes import kill_during_writes
 from measuring import measure_parts, read_rows
-from myna.audio import read_at_most, read_audio
-from myna.capture_process import BLOCK_SECONDS
+from myna.audio.capture_process import BLOCK_SECONDS
+from myna.audio.files import read_at_most, read_audio
 from myna.classroom.drill import Drill
 from myna.classroom.lessons import Item, Lesson
 from myna.classroom.progress import Learner
-from myna.frontend import SAMPLE_RATE_HZ
+from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.tones.grader import ToneGrader
 from running_daemon import RunningDaemon
 from virtual_microphone import SpeakingMicrophone

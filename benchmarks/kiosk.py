@@ -11,7 +11,7 @@ import numpy as np
 
 from kiosk_conditions import Condition, Slots, conditions
 from measuring import MYNA, Run, print_header, print_row, run, write_wavs
-from myna.frontend import SAMPLE_RATE_HZ
+from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.grammar import Grammar
 
 PEER = Path(__file__).with_name("pocketsphinx_peer.py")

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from measuring import add_noise, read_rows, through_8_khz
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
-from myna_tools.synthesis import FLITE_VOICES, synthesise
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna_tools.corpus.synthesis import FLITE_VOICES, synthesise
 
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 MISSING_DRINKS = ["cappuccino", "latte", "iced mocha"]
@@ -39,7 +39,7 @@ class Condition:
     peer_grammar: Path | None
     recordings: list[Int16s]
     labels: list[Slots] | None  # None when nothing in the grammar is said, and any result is a false accept
-    lacking: str | None = None  # a slot whose value the grammar lacks: a result that doubts it is no false accept
+    lacking: str | None = None  # a slot whose value the grammar lacks: a result that polyphones it is no false accept
 
 
 def word_grammar(folder: Path, words: list[str]) -> Path:

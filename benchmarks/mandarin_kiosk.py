@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from measuring import MYNA, print_header, print_row, read_rows, run
-from myna_tools.pinyin import readings
+from myna_tools.lang.pinyin import readings
 
 DIGITS = "零一二三四五六七八九"
 SAME_DIGITS = str.maketrans("幺两", "一二")

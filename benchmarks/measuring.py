@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
 
 MYNA = Path(sys.executable).with_name("myna")
 BLOCK_SAMPLES = 2048

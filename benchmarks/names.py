@@ -11,10 +11,11 @@ from pathlib import Path
 
 from measuring import MYNA, print_header, print_row, read_rows, run, write_wavs
 from myna import Recognizer
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.model import LEXICON, shipped_models
-from myna.native import Int16s
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.model.folder import LEXICON
+from myna.model.loading import shipped_models
 
 NAMES = 10_000
 GIVEN_NAMES = 2_000

@@ -9,9 +9,9 @@ from measuring import print_header, print_row, read_rows
 from myna.tones.classifier import ToneModel
 from myna.tones.hmm_features import FEATURE_SETS
 from myna.tones.hmms import ToneDecoder, ToneHmm, context_for
-from myna_tools.cli import DEFAULT_TONE_MIXTURES
-from myna_tools.tone_corpus import Recording, read_recordings
-from myna_tools.tone_hmms import Spoken, adapt_hmm, fit_hmm, measure_recordings
+from myna_tools.cli.main import DEFAULT_TONE_MIXTURES
+from myna_tools.tones.corpus import Recording, read_recordings
+from myna_tools.tones.hmms import Spoken, adapt_hmm, fit_hmm, measure_recordings
 
 # The most recordings taken from each set. cmn-dspspeech and cmn-ntu-digits are left out: a word there gives its tones.
 TRAINING = {

@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from measuring import print_header, print_row, read_rows, through_8_khz, write_wavs
-from myna.audio import read_audio
-from myna.features import FeatureStream
-from myna.frontend import log_mel
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.base.text import split_words
+from myna.features.frontend import log_mel
+from myna.features.stream import FeatureStream
 from myna.grammar import Grammar
-from myna.graph import FINAL, WordGraph, compile_graph
-from myna.hypotheses import read_trace
-from myna.mixtures import MixtureScorer
-from myna.native import Int16s
-from myna.search import Q6, Search, SearchConfig
-from myna.text import split_words
-from myna_tools.flat_start import Gmm, GmmSettings, refine, train_gmm
+from myna.model.mixtures import MixtureScorer
+from myna.search.graph import FINAL, WordGraph, compile_graph
+from myna.search.hypotheses import read_trace
+from myna.search.viterbi import Q6, Search, SearchConfig
+from myna_tools.hmm.flat_start import Gmm, GmmSettings, refine, train_gmm
 from papers import Bench, evaluate, with_interval
 
 TASKS = [("bn-digits", "bn-digits"), ("bn-sentences", "bn-words")]

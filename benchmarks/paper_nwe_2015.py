@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from measuring import print_header, print_row
-from myna.hearing import network_input
-from myna.native import Int16s
-from myna.network import Scorer
-from myna_tools.alignment import UNKNOWN, Alignment
-from myna_tools.export import write_model
-from myna_tools.flat_start import GmmSettings, train_gmm
-from myna_tools.hmm import Examples
-from myna_tools.language import Language
-from myna_tools.models import assemble
-from myna_tools.perceptron import train_perceptron
-from myna_tools.tying import to_units
-from myna_tools.workspace import Workspace
+from myna.base.arrays import Int16s
+from myna.model.network import NetworkScorer
+from myna.model.scorer import network_input
+from myna_tools.export.assembly import assemble
+from myna_tools.export.model_folder import write_model
+from myna_tools.hmm.alignment import UNKNOWN, Alignment
+from myna_tools.hmm.baum_welch import Examples
+from myna_tools.hmm.flat_start import GmmSettings, train_gmm
+from myna_tools.hmm.tying import to_units
+from myna_tools.lang.language import Language
+from myna_tools.nnet.perceptron import train_perceptron
+from myna_tools.prepare.workspace import Workspace
 from papers import Bench, evaluate, relabelled, with_interval
 
 VOWEL_BANDS = slice(5, 25)
@@ -77,7 +77,7 @@ def _six_classes(examples: Examples, alignments: Sequence[Alignment], language: 
     ]
     tested, trained = pairs[: len(pairs) // 10], pairs[len(pairs) // 10 :]
     network = train_perceptron([each for each, _ in trained], [each for _, each in trained], 6)
-    scorer, heard = Scorer(replace(network, bias_q6=0 * network.bias_q6)), []
+    scorer, heard = NetworkScorer(replace(network, bias_q6=0 * network.bias_q6)), []
     for features_q8, classes in tested:
         scorer.reset()
         heard.append(

@@ -1,9 +1,9 @@
 """Samudravijaya: Hindi sentences through a finite grammar, by seen and unseen speakers."""
 
 from measuring import print_header, print_row
-from myna.text import split_words
-from myna_tools.bigram import perplexity, word_loop, word_pairs
-from myna_tools.scoring import Outcome, score
+from myna.base.text import split_words
+from myna_tools.evaluate.scoring import Outcome, score
+from myna_tools.lang.bigram import perplexity, word_loop, word_pairs
 from papers import Bench, evaluate, relabelled, with_interval
 
 OPTIONS = {

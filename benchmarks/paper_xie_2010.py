@@ -13,10 +13,10 @@ from torch import nn
 
 from measuring import print_header, print_row, read_rows
 from myna import ToneGrader
-from myna.audio import read_audio
-from myna.events import Tones
-from myna.native import Floats, Int16s
-from myna.pitch_tracking import pitch
+from myna.audio.files import read_audio
+from myna.base.arrays import Floats, Int16s
+from myna.features.pitch import pitch
+from myna.tones.events import Tones
 
 TEST_SETS = ("cmguo", "lingualibre", "gcin", "ntu-digits")
 TONES = (1, 2, 3, 4)

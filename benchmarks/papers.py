@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from measuring import MYNA, read_rows
-from myna_tools.fit import Recipe, analyse, read_speech
-from myna_tools.language import Language
-from myna_tools.workspace import Workspace
+from myna_tools.lang.language import Language
+from myna_tools.prepare.workspace import Workspace
+from myna_tools.recipes.fit import Recipe, analyse, read_speech
 
 TRAIN = MYNA.with_name("myna-train")
 
@@ -23,7 +23,7 @@ class Bench:
     parts: list[str]
 
     @staticmethod
-    def from_arguments(description: str | None, *parts: str) -> "Bench":
+    def from_arguments(description: str | None, *parts: str) -> Bench:
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("data", type=Path, help="the folder of training and test sets")
         parser.add_argument("--work", type=Path, default=Path("build/papers"), help="keeps the models for another run")

@@ -10,10 +10,10 @@ import numpy as np
 import parselmouth
 
 from measuring import add_noise, print_header, print_row, read_rows
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
-from myna.pitch_tracking import pitch
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.features.pitch import pitch
 from speed_peers import rapt
 
 Track = tuple[Any, Any]  # times and hertz

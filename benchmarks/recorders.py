@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from measuring import MYNA, print_header, print_row, read_rows, run
 from myna import Recognizer, Understood
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
 
 Floats = NDArray[np.floating[Any]]
 

@@ -40,7 +40,7 @@ class RunningDaemon:
         for line in self.process.stderr or ():
             self.log.append(line)
 
-    def __enter__(self) -> "RunningDaemon":
+    def __enter__(self) -> RunningDaemon:
         return self
 
     def __exit__(self, *_: object) -> None:

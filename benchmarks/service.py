@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from measuring import MYNA, measure_parts, read_rows, run
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.grammar import Grammar
-from myna.native import Int16s
 from running_daemon import RunningDaemon
 from virtual_microphone import StallingMicrophone, VirtualMicrophone
 

@@ -23,16 +23,16 @@ import soundfile
 import myna
 import speed_peers as peers
 from measuring import MYNA, print_header, print_row, read_rows, run, write_wavs
-from myna.audio import read_audio
-from myna.features import CEPSTRA, cepstrum_for
-from myna.frontend import SAMPLE_RATE_HZ, log_mel
-from myna.hearing import Hearing
-from myna.mixtures import Mixtures, MixtureScorer
-from myna.model import load_model
-from myna.native import Int16s
-from myna_tools.alignment import align, transcript_graph
-from myna_tools.gmm import Occupancy, fit_mixtures
-from myna_tools.language import load_language
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ, log_mel
+from myna.features.stream import CEPSTRA, cepstrum_for
+from myna.model.loading import load_model
+from myna.model.mixtures import Mixtures, MixtureScorer
+from myna.model.scorer import Scorer
+from myna_tools.hmm.alignment import align, transcript_graph
+from myna_tools.hmm.gmm import Occupancy, fit_mixtures
+from myna_tools.lang.language import load_language
 from running_daemon import RunningDaemon
 
 Timer = Callable[[], float]  # gives CPU seconds
@@ -215,10 +215,10 @@ def _models(data: Path, scratch: Path, daemon: RunningDaemon) -> Iterator[Case]:
     )
 
     model, language, rows = load_model("en"), load_language("en"), read_rows(data / "en-an4/test.tsv")
-    hearing = Hearing(model)
+    scorer = Scorer(model)
 
     def align_one(pair: tuple[Int16s, str]) -> None:
-        align(transcript_graph(pair[1].split(), language), model.units, hearing.score(log_mel(pair[0])))
+        align(transcript_graph(pair[1].split(), language), model.units, scorer.score(log_mel(pair[0])))
 
     for name, count in (("one sentence", 1), ("30 sentences", 30)):
         pairs = [(read_audio(row["path"]), row["text"]) for row in rows[:count]]

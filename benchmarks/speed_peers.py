@@ -11,9 +11,9 @@ import pysptk
 from pocketsphinx import Decoder
 from sklearn.mixture import GaussianMixture
 
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.mixtures import Mixtures
-from myna.native import Int16s
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.model.mixtures import Mixtures
 from pocketsphinx_peer import decode, tuned_decoder
 
 POCKETSPHINX = Path(__file__).with_name("pocketsphinx_peer.py")

@@ -13,10 +13,10 @@ import numpy as np
 import soxr
 
 from measuring import MYNA, add_noise, print_header, print_row, read_rows, run, write_wavs
-from myna.audio import read_audio
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
-from myna.pitch_tracking import pitch
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.features.pitch import pitch
 
 CHILD_HZ = 290
 MOST_SPEED = 1.35  # beyond this the formants would be no child's

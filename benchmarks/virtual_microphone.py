@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from myna.native import Int16s
+from myna.base.arrays import Int16s
 
 # PortAudio aborts unless its list also has a device that cannot be opened.
 _UNOPENABLE = "pcm.pad { type empty }\n"

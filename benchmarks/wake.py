@@ -7,19 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from measuring import print_header, print_row, read_rows
-from myna.audio import read_audio
-from myna.events import Event, Listening
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
-from myna.service.config import Config
-from myna.service.engine import Engine
-from myna.service.tasks import Repertoire
+from myna.audio.files import read_audio
+from myna.base.arrays import Int16s
+from myna.base.events import Event
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.live.config import Config
+from myna.live.engine import Engine
+from myna.live.events import Listening
+from myna.live.tasks import Tasks
 
 
 def count_wakes(phrase: str, recordings: Iterable[Int16s], afresh: bool) -> list[int]:
     """For each recording. Each listen is ended at once, so that no audio escapes the spotter."""
     events: list[Event] = []
-    engine = Engine(Repertoire.build(Config(mode="wake", wake_phrase=phrase)), lambda event, _: events.append(event))
+    engine = Engine(Tasks.build(Config(mode="wake", wake_phrase=phrase)), lambda event, _: events.append(event))
     counts = []
     for samples in recordings:
         events.clear()

@@ -267,18 +267,18 @@ typedef struct {
     myna_ending ending;
 } myna_utterance;
 
-typedef struct myna_listener myna_listener;
+typedef struct myna_decoder myna_decoder;
 
 /* Borrows both searches, which must outlive it, get frames from it alone, and agree in units and in max_frames, the
  * cap on an utterance. The grammar's scores are then log ratios to the free path. */
-myna_listener *myna_listener_create(myna_search *grammar, myna_search *free_path, const myna_endpoint_config *config);
-void myna_listener_destroy(myna_listener *listener);
-void myna_listener_reset(myna_listener *listener);
+myna_decoder *myna_decoder_create(myna_search *grammar, myna_search *free_path, const myna_endpoint_config *config);
+void myna_decoder_destroy(myna_decoder *decoder);
+void myna_decoder_reset(myna_decoder *decoder);
 /* Returns the frames taken. It stops where an utterance ends, and the grammar's search can be traced until the next
  * push. above_floor_q8 has one level for each frame of scores. */
-int32_t myna_listener_push(myna_listener *listener, const int16_t *scores_q6, const int16_t *above_floor_q8,
+int32_t myna_decoder_push(myna_decoder *decoder, const int16_t *scores_q6, const int16_t *above_floor_q8,
                            int32_t frames);
-/* The utterance in hand. The pointer is valid as long as the listener. */
-const myna_utterance *myna_listener_utterance(const myna_listener *listener);
+/* The utterance in hand. The pointer is valid as long as the decoder. */
+const myna_utterance *myna_decoder_utterance(const myna_decoder *decoder);
 
 #endif

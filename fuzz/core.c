@@ -171,13 +171,13 @@ static void listen(myna_search *grammar, myna_search *free_path, const int16_t *
     myna_endpoint_config config;
     for (size_t at = 0; at < sizeof config; at += sizeof(int32_t)) *(int32_t *)((char *)&config + at) = near(0, 9);
     const int16_t *levels = values(frames);
-    myna_listener *listener = myna_listener_create(grammar, free_path, &config);
+    myna_decoder *decoder = myna_decoder_create(grammar, free_path, &config);
     for (int32_t done = 0; done < frames;) {
-        done += myna_listener_push(listener, scores + done * units, levels + done, frames - done);
-        assert(myna_listener_utterance(listener)->first_frame <= done);
+        done += myna_decoder_push(decoder, scores + done * units, levels + done, frames - done);
+        assert(myna_decoder_utterance(decoder)->first_frame <= done);
         trace(grammar, MOST_FRAMES);
     }
-    myna_listener_reset(listener), myna_listener_destroy(listener);
+    myna_decoder_reset(decoder), myna_decoder_destroy(decoder);
 }
 
 static void fuzz_searches(void) {

@@ -18,16 +18,17 @@ import numpy as np
 import yaml
 
 with atheris.instrument_imports(include=["myna"]):
-    from myna.audio import read_audio
-    from myna.documents import YamlLoader
-    from myna.errors import MynaError
-    from myna.events import to_json
+    from myna.audio.files import read_audio
+    from myna.base.documents import YamlLoader
+    from myna.base.errors import MynaError
+    from myna.base.events import to_json
     from myna.grammar import Grammar
-    from myna.model import DESCRIPTION, MIXTURES, NETWORK, load_model, shipped_models
-    from myna.recognizer import Recognizer
+    from myna.model.folder import DESCRIPTION, MIXTURES, NETWORK
+    from myna.model.loading import load_model, shipped_models
+    from myna.recognition.recognizer import Recognizer
     from myna.tones.grader import ToneGrader
 
-SPEECH = read_audio(Path(__file__).parent.parent / "tests/audio/synthesised-cancel.flac")
+SPEECH = read_audio(Path(__file__).parent.parent / "tests/recordings/synthesised-cancel.flac")
 GRAMMAR = "intents: {a: ['cancel [{99..101:n}]', blorp]}"
 ODD_VALUES = [
     None,

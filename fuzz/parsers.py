@@ -13,23 +13,23 @@ from dataclasses import asdict
 import atheris
 
 with atheris.instrument_imports(include=["myna"]):
-    from myna.audio import read_at_most
-    from myna.documents import parse_yaml
-    from myna.errors import MynaError
+    from myna.audio.files import read_at_most
+    from myna.base.documents import parse_yaml
+    from myna.base.errors import MynaError
+    from myna.base.manifests import parse_table
+    from myna.base.text import split_words
     from myna.grammar import LONGEST_SAMPLE, Grammar, automaton
-    from myna.graph import compile_graph
-    from myna.manifests import parse_table
-    from myna.search import Search, SearchConfig
-    from myna.text import split_words
+    from myna.mandarin.sandhi import expected_tones
+    from myna.search.graph import compile_graph
+    from myna.search.viterbi import Search, SearchConfig
     from myna.tones.classifier import ToneModel
-    from myna.tones.sandhi import expected_tones
 
 # Under the sanitizers a grammar takes minutes to reach the real limits.
 automaton.MOST_STATES //= 100
 automaton.MOST_STEPS //= 100
 
 LISTS = "rules: {r: '[please] go'}\nslots: {s: [york, {say: new street, value: 7}, {range: [1, 200]}]}"
-PROMPTS = ToneModel("cmn").prompts
+PROMPTS = ToneModel("cmn").dictionary.prompts
 
 
 def check_grammar(name: str, text: str) -> None:

@@ -2,7 +2,7 @@ import pytest
 
 import myna
 from helpers import EXAMPLES, ROOT
-from myna.audio import read_audio
+from myna.audio.files import read_audio
 from virtual_microphone import VirtualMicrophone
 
 

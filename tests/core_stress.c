@@ -161,13 +161,13 @@ static void stress_search(int32_t max_frames) {
     if (grammar && free_path) {
         const int32_t pause = below(2) ? below(20) : INT32_MAX;
         myna_endpoint_config config = {pause, pause, pause, pause, INT32_MAX, below(6), 1000, 300, pause == 3};
-        myna_listener *listener = myna_listener_create(grammar, free_path, &config);
+        myna_decoder *decoder = myna_decoder_create(grammar, free_path, &config);
         for (int32_t done = 0; done < frames;) {
-            done += myna_listener_push(listener, scores + done * UNITS, levels + done, frames - done);
-            absorb(&myna_listener_utterance(listener)->first_frame, 8);
+            done += myna_decoder_push(decoder, scores + done * UNITS, levels + done, frames - done);
+            absorb(&myna_decoder_utterance(decoder)->first_frame, 8);
             absorb_traces(grammar, max_frames);
         }
-        myna_listener_destroy(listener);
+        myna_decoder_destroy(decoder);
     }
     myna_search_destroy(grammar), myna_search_destroy(free_path);
     free(scores), free(levels);

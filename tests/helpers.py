@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from myna.audio import read_audio
+from myna.audio.files import read_audio
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -17,7 +17,7 @@ MYNA = Path(sys.executable).with_name("myna")
 
 
 def synthesised(name):
-    return read_audio(ROOT / "tests" / "audio" / f"synthesised-{name}.flac")
+    return read_audio(ROOT / "tests" / "recordings" / f"synthesised-{name}.flac")
 
 
 def hiss(seconds, level=10, seed=0):

@@ -4,12 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from myna.errors import AudioError, GrammarError, ModelError, MynaError, PromptError
-    from myna.frontend import mfcc
+    from myna.base.errors import AudioError, GrammarError, ModelError, MynaError, PromptError
+    from myna.base.events import to_json
+    from myna.features.frontend import mfcc
+    from myna.features.pitch import pitch
     from myna.grammar import Grammar
-    from myna.pitch_tracking import pitch
-    from myna.recognizer import Recognizer
-    from myna.results import NoSpeech, Partial, Rejected, Understood, to_json
+    from myna.recognition.recognizer import Recognizer
+    from myna.recognition.results import NoSpeech, Partial, Rejected, Understood
     from myna.tones.grader import ToneGrader
 
 __all__ = [
@@ -31,7 +32,16 @@ __all__ = [
 ]
 
 # The cheapest come first.
-_MODULES = ("errors", "frontend", "pitch_tracking", "grammar", "results", "recognizer", "tones.grader")
+_MODULES = (
+    "base.errors",
+    "base.events",
+    "features.frontend",
+    "features.pitch",
+    "grammar",
+    "recognition.results",
+    "recognition.recognizer",
+    "tones.grader",
+)
 
 
 def __getattr__(name: str) -> Any:

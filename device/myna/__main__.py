@@ -1,3 +1,3 @@
-from myna.cli import main
+from myna.cli.main import main
 
 raise SystemExit(main())

@@ -1,3 +1,3 @@
-from myna_tools.cli import main
+from myna_tools.cli.main import main
 
 raise SystemExit(main())

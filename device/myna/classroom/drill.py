@@ -4,15 +4,16 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from myna.base.arrays import Int16s
+from myna.classroom.events import Card, CardSyllable, DrillState
 from myna.classroom.lessons import Item, Lesson
 from myna.classroom.progress import Attempt, Learner
 from myna.classroom.resynthesis import as_wav, correct_tones
 from myna.classroom.schedule import Schedule
-from myna.events import Card, CardSyllable, DrillState, GradedSyllable, ToneResult, Tones
-from myna.native import Int16s
+from myna.mandarin.prompts import LookUp, with_mark
+from myna.mandarin.sandhi import expected_tones
+from myna.tones.events import GradedSyllable, ToneResult, Tones
 from myna.tones.grader import ToneGrader
-from myna.tones.prompts import LookUp, with_mark
-from myna.tones.sandhi import expected_tones
 from myna.tones.shapes import middle_hz, target_semitones
 
 
@@ -64,7 +65,7 @@ class Drill:
 
     def _begin_turn(self) -> None:
         self.item = next((self.lesson.items[place] for place in self._schedule.waiting), None)
-        self.card = card_of(self.item, self.grader.model.look_up_readings) if self.item else None
+        self.card = card_of(self.item, self.grader.model.dictionary.look_up) if self.item else None
         self._verdicts: list[bool | None] = []
 
     def advance(self) -> None:

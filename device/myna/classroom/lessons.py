@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from myna.classroom.readings import Doubts
-from myna.documents import Node, parse_yaml
-from myna.errors import DocumentError, MynaError, PromptError, suggestion
-from myna.manifests import MOST_TITLE_LINES, Rows, parse_table
+from myna.base.documents import Node, parse_yaml
+from myna.base.errors import DocumentError, MynaError, PromptError, suggestion
+from myna.base.manifests import MOST_TITLE_LINES, Rows, parse_table
+from myna.base.text import HAN
+from myna.mandarin.polyphones import Polyphones
+from myna.mandarin.prompts import PromptSyllable, with_mark
 from myna.tones.classifier import ToneModel
-from myna.tones.prompts import CHARACTERS, PromptSyllable, with_mark
 
 YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (*YAML_SUFFIXES, ".csv", ".tsv")
@@ -25,7 +26,7 @@ FIELDS = {
     **dict.fromkeys(["pinyin", "拼音"], "pinyin"),
     **dict.fromkeys(["meaning", "english", "translation", "意思"], "meaning"),
 }
-_CHARACTER = re.compile(f"[{CHARACTERS}]")
+_CHARACTER = re.compile(f"[{HAN}]")
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def _with_characters(prompt: list[PromptSyllable], characters: str) -> list[Prom
     return [replace(each, character=character) for each, character in zip(prompt, match.groups(), strict=True)]
 
 
-def _item(fields: Mapping[str, str], model: ToneModel, doubts: Doubts) -> Item:
+def _item(fields: Mapping[str, str], model: ToneModel, polyphones: Polyphones) -> Item:
     characters, pinyin, meaning = (fields.get(name, "") for name in ("characters", "pinyin", "meaning"))
     if max(map(len, (characters, pinyin, meaning))) > LONGEST_TEXT:
         raise PromptError(f"a text is longer than {LONGEST_TEXT} characters")
@@ -115,13 +116,13 @@ def _item(fields: Mapping[str, str], model: ToneModel, doubts: Doubts) -> Item:
         raise PromptError(f"'{characters}' has no Chinese characters{advice}")
     if _CHARACTER.search(pinyin):
         raise PromptError(f"'{pinyin}' is not pinyin; are the columns swapped?")
-    prompt = model.prompts.read(pinyin or characters)
+    prompt = model.dictionary.prompts.read(pinyin or characters)
     if len(prompt) > MOST_SYLLABLES:
         raise PromptError(f"an item has up to {MOST_SYLLABLES} syllables; split this one")
     if not all(each.tones for each in prompt):
         raise PromptError(f"'{pinyin or characters}' has no tones; write marks or digits, with 5 for neutral")
     if not pinyin:
-        doubts.check(characters)
+        polyphones.check(characters)
     return Item(characters, meaning, tuple(_with_characters(prompt, characters) if characters else prompt))
 
 
@@ -140,10 +141,12 @@ def parse_lesson(text: str, name: str, file: str, model: ToneModel) -> Lesson:
         raise MynaError(error.located_in(file)) from None
     items: dict[tuple[str, str], Item] = {}
     mistakes = []
-    doubts = Doubts(model, unicodedata.normalize("NFC", "".join({cell for _, row in rows for cell in row.values()})))
+    polyphones = Polyphones(
+        model.dictionary, unicodedata.normalize("NFC", "".join({cell for _, row in rows for cell in row.values()}))
+    )
     for line, cells in rows:
         try:
-            item = _item(_fields(cells), model, doubts)
+            item = _item(_fields(cells), model, polyphones)
             items.setdefault((item.characters, item.pinyin), item)
         except (PromptError, DocumentError) as error:
             mistakes.append(f"{file}:{line}: {error}")

@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from myna.errors import MynaError
-from myna.saving import data_folder
+from myna.base.errors import MynaError
+from myna.base.saving import data_folder
 from myna.tones import voices
 from myna.tones.voices import Voice, VoiceStore, name_key
 

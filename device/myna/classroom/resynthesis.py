@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.events import Card, GradedSyllable
-from myna.frontend import SAMPLE_RATE_HZ
-from myna.native import Int16s
-from myna.pitch_tracking import pitch
-from myna.tones.prompts import NEUTRAL
+from myna.base.arrays import Int16s
+from myna.classroom.events import Card
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.features.pitch import pitch
+from myna.mandarin.prompts import NEUTRAL
+from myna.tones.events import GradedSyllable
 
 Reals = NDArray[np.float64]
 

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from myna.documents import read_text
-from myna.errors import DocumentError, GrammarError, ModelError, suggestion
+from myna.base.documents import read_text
+from myna.base.errors import DocumentError, GrammarError, ModelError, suggestion
+from myna.base.text import join_words, split_words
+from myna.decoder.decoder import Decoder
 from myna.grammar.automaton import Automaton
 from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
@@ -15,10 +17,10 @@ from myna.grammar.meaning import Meaning, meaning_of
 from myna.grammar.pronouncing import pronounce, read_characters
 from myna.grammar.templates import words_of
 from myna.grammar.yaml_source import parse_yaml_grammar
-from myna.listener import Listener
-from myna.model import Model, blaming, language_code, load_model
-from myna.search import MAX_NBEST
-from myna.text import join_words, split_words
+from myna.model.acoustic_model import Model
+from myna.model.folder import reporting_damage
+from myna.model.loading import language_code, load_model
+from myna.search.viterbi import MAX_NBEST
 
 __all__ = ["Grammar", "Meaning", "read_source"]
 
@@ -35,7 +37,7 @@ def _shipped_model(language: str) -> Model:
 def read_source(file: str, text: str | None = None) -> Source:
     suffix, text = Path(file).suffix.lower(), read_text(Path(file)) if text is None else text
     if suffix in (".gram", ".jsgf"):
-        from myna.grammar.jsgf_source import parse_jsgf_grammar  # lark takes a sixth of the start-up
+        from myna.grammar.jsgf_source import parse_jsgf_grammar
 
         return parse_jsgf_grammar(text)
     return parse_bigram(text) if suffix == ".arpa" else parse_yaml_grammar(text)
@@ -102,10 +104,10 @@ class Grammar:
         self.lists = {key[1:-1] for key in source.definitions}
         self.unused = sorted(source.definitions.keys() - self._automaton.used_definitions)
 
-    def listener(self, nbest: int = 1) -> Listener:
+    def decoder(self, nbest: int = 1) -> Decoder:
         """Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can."""
-        with blaming(self.model.folder):
-            return Listener(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
+        with reporting_damage(self.model.folder):
+            return Decoder(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
 
     def interpret(self, words: Sequence[str]) -> Meaning | None:
         entries = self._automaton.read(words) if words else None

@@ -7,7 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from myna.errors import DocumentError, suggestion
+from myna.base.errors import DocumentError, suggestion
+from myna.base.text import starts_with_number
 from myna.grammar.expressions import (
     AnyOrder,
     Choice,
@@ -21,9 +22,8 @@ from myna.grammar.expressions import (
     Word,
 )
 from myna.grammar.numbers import spoken_range
-from myna.graph import WordGraph
-from myna.number_words import NumberWords
-from myna.text import starts_with_number
+from myna.model.number_words import NumberWords
+from myna.search.graph import WordGraph
 
 MOST_STATES = 300_000
 MOST_WORDS = 60_000  # different ones

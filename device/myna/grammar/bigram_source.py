@@ -4,11 +4,11 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from myna.errors import DocumentError
+from myna.base.errors import DocumentError
+from myna.base.text import split_words, starts_with_number
 from myna.grammar.expressions import Choice, Repeat, Source, Tagged, Word
-from myna.graph import WordGraph
-from myna.search import Q6
-from myna.text import split_words, starts_with_number
+from myna.search.graph import WordGraph
+from myna.search.viterbi import Q6
 
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 NEVER_LOG10 = -99

@@ -17,24 +17,24 @@ class Word:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Sequence:
-    items: "list[Expression]"
+    items: list[Expression]
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Choice:
-    items: "list[Expression]"
+    items: list[Expression]
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class AnyOrder:
-    items: "list[Expression]"
+    items: list[Expression]
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Repeat:
     """Once or more."""
 
-    item: "Expression"
+    item: Expression
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -60,7 +60,7 @@ class Tagged:
 
     kind: Literal["intent", "slot", "value", "number", "add", "times"]
     argument: SlotValue
-    item: "Expression"
+    item: Expression
 
 
 Expression = Word | Sequence | Choice | AnyOrder | Repeat | Reference | NumberRange | Tagged

@@ -5,7 +5,7 @@ from typing import Any
 
 import lark
 
-from myna.errors import DocumentError
+from myna.base.errors import DocumentError
 from myna.grammar.expressions import NOTHING, Choice, Expression, Reference, Repeat, Sequence, Source, Tagged, optional
 from myna.grammar.source_text import check_length, narrowed
 from myna.grammar.templates import words_of

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from myna.base.text import join_words
 from myna.grammar.expressions import SlotValue, Tagged
-from myna.text import join_words
 
 Slots = dict[str, SlotValue | list[SlotValue]]
 

@@ -1,9 +1,9 @@
 """Spoken numbers, as expressions that grow with the number of digits and not with the size of the range."""
 
-from myna.errors import DocumentError
+from myna.base.errors import DocumentError
 from myna.grammar.expressions import NOTHING, Choice, Expression, Sequence, Tagged, optional
 from myna.grammar.templates import words_of
-from myna.number_words import NumberWords
+from myna.model.number_words import NumberWords
 
 LARGEST = 999_999_999
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from myna.errors import DocumentError, GrammarError
+from myna.base.errors import DocumentError, GrammarError
+from myna.base.text import split_words
 from myna.grammar.expressions import Word
-from myna.graph import Phones, WordGraph
-from myna.model import Model
-from myna.text import split_words
+from myna.model.acoustic_model import Model
+from myna.search.graph import Phones, WordGraph
 
 if TYPE_CHECKING:
-    from myna.tones.characters import Characters
+    from myna.grammar.characters import Characters
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def _share_out(spelling: Word, syllables: list[str], model: Model) -> Iterator[t
 
 def read_characters(
     words: Iterable[str], graph: WordGraph, written: Mapping[str, list[Word]], model: Model
-) -> "Characters | None":
+) -> Characters | None:
     """None for a model without tones, which need not load any of their code."""
     if not model.hears_tones:
         return None
-    from myna.tones.characters import Characters
+    from myna.grammar.characters import Characters
 
     return Characters(words, graph, written, model)
 
@@ -65,7 +65,7 @@ def pronounce(
     written: Mapping[str, list[Word]],
     model: Model,
     file: str,
-    characters: "Characters | None" = None,
+    characters: Characters | None = None,
 ) -> tuple[dict[str, list[Phones]], list[Guess]]:
     """Refuses the grammar, naming every such word, if any has no pronunciation."""
     phones = dict(characters.phones) if characters else {}

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from myna.errors import DocumentError
+from myna.base.errors import DocumentError
 
 MOST_SYMBOLS = 200_000
 

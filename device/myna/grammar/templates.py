@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from myna.errors import DocumentError
+from myna.base.errors import DocumentError
+from myna.base.text import is_han, split_words
 from myna.grammar.expressions import (
     AnyOrder,
     Choice,
@@ -18,7 +19,6 @@ from myna.grammar.expressions import (
     optional,
 )
 from myna.grammar.source_text import narrowed
-from myna.text import is_han, split_words
 
 DEEPEST_BRACKETS = 60
 MOST_JOINED_SPELLINGS = 1000

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from myna.documents import Node, parse_yaml
-from myna.errors import DocumentError, suggestion
+from myna.base.documents import Node, parse_yaml
+from myna.base.errors import DocumentError, suggestion
+from myna.base.text import join_words, split_words
 from myna.grammar.expressions import Choice, Expression, NumberRange, SlotValue, Source, Tagged, Word
 from myna.grammar.source_text import check_length
 from myna.grammar.templates import TemplateParser
-from myna.text import join_words, split_words
 
 SECTIONS = ("language", "intents", "rules", "slots", "pronunciations")
 

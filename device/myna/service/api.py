@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from microdot import Microdot, Request, Response
 
-from myna.events import Reply, to_json
+from myna.base.events import to_json
+from myna.live.events import Reply
 from myna.service.bodies import MOST_AUDIO_BYTES, read_body, read_fields, read_slot_values
 from myna.service.broadcast import Subscription
 from myna.service.classroom_calls import add_drill_calls, add_teacher_calls
@@ -43,7 +44,7 @@ class EventStream:
         with suppress(asyncio.QueueFull):
             self.subscription.lines.put_nowait("")
 
-    def __aiter__(self) -> "EventStream":
+    def __aiter__(self) -> EventStream:
         return self
 
     async def __anext__(self) -> str:
@@ -193,7 +194,7 @@ class Api:
         connection.allow(MOST_HEADER_BYTES, HEADER_SECONDS)
         try:
             request = await Request.create(self._app, connection, connection, connection.get_extra_info("peername"))
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             request = None
         await (await self._app.dispatch_request(request)).write(connection)
         await connection.finish()

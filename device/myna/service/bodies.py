@@ -6,7 +6,7 @@ from typing import Any
 
 from microdot import Request
 
-from myna.errors import MynaError, suggestion
+from myna.base.errors import MynaError, suggestion
 from myna.grammar.expressions import SlotValue
 from myna.service.control import RefusedError
 

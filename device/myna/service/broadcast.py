@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from myna.events import Event, Level, LivePitch, to_json
+from myna.base.events import Event, to_json
+from myna.live.events import Level, LivePitch
 
 BACKLOG_EVENTS = 500
 

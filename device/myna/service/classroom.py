@@ -5,15 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from myna.base.arrays import Int16s
 from myna.classroom.drill import Drill
+from myna.classroom.events import DrillEnded, DrillState
 from myna.classroom.lessons import MOST_BYTES, Lesson
+from myna.classroom.library import INCLUDED, LessonLibrary
 from myna.classroom.progress import Attempt, Progress, default_folder
 from myna.classroom.reports import class_report, export_csv
-from myna.classroom.shelf import INCLUDED, Shelf
-from myna.events import DrillEnded, DrillState, ToneResult, Tones
-from myna.native import Int16s
+from myna.live.tasks import Practice
 from myna.service.control import Control, Outcome, RefusedError
-from myna.service.tasks import Practice
+from myna.tones.events import ToneResult, Tones
 from myna.tones.voices import name_key
 
 ABANDONED_SECONDS = 600  # then the drill ends, its recording is dropped, and the daemon is back in its mode
@@ -31,7 +32,7 @@ class Classroom:
         self._folder = control.config.classroom or default_folder()
         self._progress = Progress(self._folder)
         self._disk = ThreadPoolExecutor(1)
-        self._shelf: Shelf | None = None
+        self._shelf: LessonLibrary | None = None
         self._drill: Drill | None = None
         self._abandoning: asyncio.TimerHandle | None = None
 
@@ -41,7 +42,7 @@ class Classroom:
     async def _on_shelf(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         model = (await self._control.listening_grader()).model
         if not self._shelf or self._shelf.model is not model:  # a reload brings another
-            self._shelf = Shelf(self._folder, model)
+            self._shelf = LessonLibrary(self._folder, model)
         return await self._control.off_thread(job, self._shelf, *arguments)
 
     @property
@@ -80,7 +81,7 @@ class Classroom:
 
     async def start_drill(self, lesson_name: str, name: str | None) -> DrillState:
         """There is one microphone, so this ends any other drill."""
-        lesson = await self._on_shelf(Shelf.lesson, lesson_name)
+        lesson = await self._on_shelf(LessonLibrary.lesson, lesson_name)
         learner = await self._on_disk(self._progress.learner, name, lesson.name)
         grader = await self._control.listening_grader()
         self.end_drill()
@@ -104,12 +105,12 @@ class Classroom:
         return await self._control.off_thread(recording.wav, corrected)
 
     async def choices(self) -> dict[str, Any]:
-        lessons, _ = await self._on_shelf(Shelf.survey)
+        lessons, _ = await self._on_shelf(LessonLibrary.survey)
         names = await self._on_disk(self._progress.names)
         return {"learners": names, "lessons": list(map(_listed, lessons)), "warning": self._progress.warning}
 
     async def report(self) -> dict[str, Any]:
-        lessons, mistakes = await self._on_shelf(Shelf.survey)
+        lessons, mistakes = await self._on_shelf(LessonLibrary.survey)
         figures = await self._on_disk(class_report, self._progress, lessons)
         return {
             **figures,
@@ -127,7 +128,7 @@ class Classroom:
         await self._on_disk(self._progress.delete, name)
 
     async def add_lesson(self, file: str, text: str) -> dict[str, Any]:
-        return _listed(await self._on_shelf(Shelf.add, file, text))
+        return _listed(await self._on_shelf(LessonLibrary.add, file, text))
 
     async def remove_lesson(self, file: str) -> None:
-        await self._on_shelf(Shelf.remove, file)
+        await self._on_shelf(LessonLibrary.remove, file)

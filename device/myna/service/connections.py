@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from myna.errors import MynaError
+from myna.base.errors import MynaError
 
 MOST_CONNECTIONS = 48
 LONGEST_LINE_BYTES = 8192

@@ -8,17 +8,19 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from myna.audio import read_at_most
-from myna.errors import MynaError, suggestion
-from myna.events import NoSpeech, Result, State, ToneResult
-from myna.native import Int16s
-from myna.recognizer import Recognizer
-from myna.saving import save_text
+from myna.audio.files import read_at_most
+from myna.base.arrays import Int16s
+from myna.base.errors import MynaError, suggestion
+from myna.base.saving import save_text
+from myna.live.config import MODES, Config
+from myna.live.engine import Engine
+from myna.live.events import State
+from myna.live.tasks import Practice, Query, SlotLists, Tasks
+from myna.recognition.recognizer import Recognizer
+from myna.recognition.results import NoSpeech, Result
 from myna.service.broadcast import Broadcast
-from myna.service.config import MODES, Config
-from myna.service.engine import Engine
 from myna.service.supervisor import MicrophoneSupervisor
-from myna.service.tasks import Practice, Query, Repertoire, SlotLists
+from myna.tones.events import ToneResult
 from myna.tones.grader import ToneGrader
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ class RefusedError(MynaError):
 class Control:
     def __init__(self, config: Config) -> None:
         self.broadcast = Broadcast()
-        self.engine = Engine(Repertoire.build(config), self.broadcast.publish)
+        self.engine = Engine(Tasks.build(config), self.broadcast.publish)
         self.microphone = MicrophoneSupervisor(self.engine, self.broadcast)
         self._worker = ThreadPoolExecutor(1)
         self._jobs = 0
@@ -56,10 +58,10 @@ class Control:
 
     @property
     def config(self) -> Config:
-        return self.engine.repertoire.config
+        return self.engine.tasks.config
 
     @cached_property
-    def classroom(self) -> "Classroom":
+    def classroom(self) -> Classroom:
         """A kiosk never loads it."""
         from myna.service.classroom import Classroom
 
@@ -67,8 +69,8 @@ class Control:
 
     @property
     def state(self) -> State:
-        engine, practice = self.engine, self.engine.repertoire.practice
-        grammars = list(engine.repertoire.queries)
+        engine, practice = self.engine, self.engine.tasks.practice
+        grammars = list(engine.tasks.queries)
         mode = "tones" if engine.exercise else engine.mode
         return State(mode, engine.muted, engine.grammar_name, grammars, practice.say if practice else None)
 
@@ -92,7 +94,7 @@ class Control:
         return self.state
 
     def query(self, name: str | None) -> Query:
-        queries = self.engine.repertoire.queries
+        queries = self.engine.tasks.queries
         name = self.engine.grammar_name if name is None else name
         if name is None:
             raise RefusedError("no grammar is configured")
@@ -131,7 +133,7 @@ class Control:
 
     async def replace_values(self, name: str, slots: SlotLists) -> Query:
         async with self._changing:
-            self.engine.repertoire.queries[name] = query = await self.off_thread(self.query(name).with_values, slots)
+            self.engine.tasks.queries[name] = query = await self.off_thread(self.query(name).with_values, slots)
         self._changed()
         return query
 
@@ -148,7 +150,7 @@ class Control:
             return query
 
         async with self._changing:
-            self.engine.repertoire.queries[name] = query = await self.off_thread(job, self.query(name))
+            self.engine.tasks.queries[name] = query = await self.off_thread(job, self.query(name))
         self._changed()
         return query
 
@@ -157,21 +159,21 @@ class Control:
         self._changed()
 
     async def listening_grader(self) -> ToneGrader:
-        while not (practice := self.engine.repertoire.practice):
+        while not (practice := self.engine.tasks.practice):
             await self.set_prompt(None, None)
         return practice.grader
 
     async def set_prompt(self, say: str | None, speaker: str | None) -> State:
         async with self._changing:
-            practice = self.engine.repertoire.practice
+            practice = self.engine.tasks.practice
             grader = practice.grader if practice else await self.off_thread(ToneGrader, self.config.tone_model)
-            self.engine.repertoire.practice = await self.off_thread(Practice.build, grader, say, speaker)
+            self.engine.tasks.practice = await self.off_thread(Practice.build, grader, say, speaker)
         return self._changed()
 
     async def set_mode(self, mode: str) -> State:
         if mode not in MODES:
             raise MynaError(f"the mode must be one of {', '.join(MODES)}")
-        if mode == "wake" and not self.engine.repertoire.wake:
+        if mode == "wake" and not self.engine.tasks.wake:
             raise RefusedError("no wake_phrase is configured")
         if mode == "tones":
             await self.listening_grader()
@@ -203,10 +205,10 @@ class Control:
         """Changes everything or, after any mistake, nothing."""
         async with self._changing:
             old, engine = self.config, self.engine
-            built = await self.off_thread(lambda: Repertoire.build(read_config(), engine.repertoire))
+            built = await self.off_thread(lambda: Tasks.build(read_config(), engine.tasks))
             if moved := [key for key in NEEDS_RESTART if getattr(old, key) != getattr(built.config, key)]:
                 raise MynaError(f"a change of {' and '.join(moved)} needs a restart")
-            engine.repertoire, self._grader = built, None
+            engine.tasks, self._grader = built, None
             if engine.grammar_name not in built.queries or list(old.grammars)[:1] != list(built.queries)[:1]:
                 engine.grammar_name = next(iter(built.queries), None)
         keeps_mode = built.config.mode == old.mode and (engine.mode != "wake" or built.wake)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from microdot import Microdot, Request
 
-from myna.documents import MOST_BYTES
+from myna.base.documents import MOST_BYTES
 from myna.grammar import Grammar
 from myna.service.bodies import read_document, read_fields
 from myna.service.control import Control, RefusedError

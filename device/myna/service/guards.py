@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from urllib.parse import urlsplit
 
-from myna.service.config import Config
+from myna.live.config import Config
 from myna.service.control import RefusedError
 
 CALLS_A_SECOND = 50

@@ -6,8 +6,8 @@ from typing import Any
 
 from microdot import Response
 
-from myna.errors import MynaError
-from myna.events import Event, to_json
+from myna.base.errors import MynaError
+from myna.base.events import Event, to_json
 from myna.service.control import RefusedError
 
 JSON = {"Content-Type": "application/json"}

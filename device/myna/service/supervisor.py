@@ -5,13 +5,13 @@ import logging
 import time
 from contextlib import closing, suppress
 
-from myna.audio_faults import opening_faults
-from myna.errors import AudioError
-from myna.events import MicrophoneState
-from myna.microphone import Capture
+from myna.audio.faults import opening_faults
+from myna.audio.microphone import Capture
+from myna.base.errors import AudioError
+from myna.live.config import NO_MICROPHONE
+from myna.live.engine import Engine
+from myna.live.events import MicrophoneState
 from myna.service.broadcast import Broadcast
-from myna.service.config import NO_MICROPHONE
-from myna.service.engine import Engine
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class MicrophoneSupervisor:
         with closing(Capture(name)) as capture:
             self._capture = capture
             try:
-                while name == self._engine.repertoire.config.microphone:
+                while name == self._engine.tasks.config.microphone:
                     if not self._take(capture):
                         await _readable(capture)
                     elif capture.has_backlog:
@@ -84,7 +84,7 @@ class MicrophoneSupervisor:
 
     async def run(self) -> None:
         while True:
-            name = self._engine.repertoire.config.microphone
+            name = self._engine.tasks.config.microphone
             try:
                 if name == NO_MICROPHONE:
                     self._announce("off", "none is configured")

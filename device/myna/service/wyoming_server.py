@@ -13,10 +13,10 @@ from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info
 
-from myna.audio import Converter
-from myna.errors import AudioError, MynaError
-from myna.events import Understood
-from myna.frontend import SAMPLE_RATE_HZ
+from myna.audio.files import Converter
+from myna.base.errors import AudioError, MynaError
+from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.recognition.results import Understood
 from myna.service.connections import WRITE_SECONDS, Connection
 from myna.service.control import LONGEST_POSTED_SECONDS, Control
 
@@ -32,7 +32,7 @@ def _info(control: Control) -> Event:
     common: dict[str, Any] = {"attribution": Attribution("Myna", ""), "installed": True, "version": version("myna")}
     models = [
         AsrModel(name=name, description=f"The grammar {name}", languages=[query.model.language], **common)
-        for name, query in control.engine.repertoire.queries.items()
+        for name, query in control.engine.tasks.queries.items()
     ]
     return Info(asr=[AsrProgram(name="myna", description="Offline recogniser", models=models, **common)]).event()
 

@@ -3,29 +3,26 @@
 import os
 import threading
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import yaml
 
-from myna.documents import YamlLoader
-from myna.errors import ModelError
-from myna.lexicon import Pronunciation, look_up
-from myna.model import TONE_DESCRIPTION, Model, blaming, load_arrays, load_model, require
-from myna.native import Floats, Int8s, Int16s
-from myna.network import load_interpreter
+from myna.base.arrays import Floats, Int8s, Int16s
+from myna.base.errors import ModelError
+from myna.mandarin.dictionary import Dictionary, read_tone_description
+from myna.model.acoustic_model import Model
+from myna.model.folder import TONE_DESCRIPTION, load_arrays, reporting_damage, require
+from myna.model.loading import load_model
+from myna.model.network import load_interpreter
 from myna.tones.features import Profiles, describe
-from myna.tones.prompts import PromptReader
 
 if TYPE_CHECKING:
     from myna.tones.hmms import ToneDecoder
 
-FORMAT = 1
 DESCRIPTION = TONE_DESCRIPTION
 NETWORK = "tones.tflite"
-READINGS = "readings.zip"
 TONES = 5
 
 
@@ -59,24 +56,18 @@ class ToneModel:
         self.folder: Path = self.acoustic.folder
         if not self.acoustic.hears_tones:
             raise ModelError(f"{self.folder}: this model does not hear tones, for it has no {DESCRIPTION}")
-        with blaming(self.folder):
-            described = yaml.load((self.folder / DESCRIPTION).read_bytes(), YamlLoader)
-            if described["format"] != FORMAT:
-                raise ModelError(
-                    f"{self.folder}: tones have format {described['format']}, and this Myna reads {FORMAT}"
-                )
+        described = read_tone_description(self.folder)
+        self.dictionary = Dictionary(self.folder, described)
+        with reporting_damage(self.folder):
             flatbuffer = (self.folder / NETWORK).read_bytes()
             require(zlib.crc32(flatbuffer) == described["crc32"], f"{NETWORK} fails its checksum")
             self.network = ToneNetwork(flatbuffer)
             self.worst_prompt_fit = float(described["worst_prompt_fit"])
             self.worst_syllable_fit = float(described["worst_syllable_fit"])
             self.neutral_shares = {name: float(share) for name, share in described["neutral_shares"].items()}
-            self.common_syllables: list[str] = described["common_syllables"].split()
             self.hmms = self._load_hmms(described["hmms"]) if "hmms" in described else {}
-            syllables = {*self.common_syllables, *described["rare_syllables"].split()}
-        self.prompts = PromptReader(syllables, self.look_up_readings)
 
-    def _load_hmms(self, feature_sets: dict[str, str]) -> "dict[str, ToneDecoder]":
+    def _load_hmms(self, feature_sets: dict[str, str]) -> dict[str, ToneDecoder]:
         from myna.tones.hmms import CONTEXTS, ToneDecoder, ToneHmm
 
         require(feature_sets.keys() <= set(CONTEXTS), f"tone HMMs are one of {', '.join(CONTEXTS)}")
@@ -103,7 +94,3 @@ class ToneModel:
         """The chance of each tone of each toneless syllable. `pitch_range` is the speaker's, if it is known."""
         shares = np.array([self.neutral_shares.get(each, 0) for each in syllables], np.float32)
         return self.network.probabilities(describe(profiles, np.tile(pitch_range, (len(syllables), 1)), shares))
-
-    def look_up_readings(self, words: Iterable[str]) -> dict[str, list[Pronunciation]]:
-        with blaming(self.folder):
-            return look_up(self.folder / READINGS, words)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.frontend import FRAME_SECONDS
-from myna.native import Floats, Int8s
+from myna.base.arrays import Floats, Int8s
+from myna.features.frontend import FRAME_SECONDS
 from myna.tones.tracks import FIRST_CEPSTRUM, GLIDE, HIGH_DB, LOW_DB, PITCH, STRENGTH, VOICED
 
 POINTS = 16

@@ -8,23 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from myna.audio import Source, read_at_most
-from myna.events import GradedSyllable, NoTones, NotThePrompt, ToneResult, Tones
-from myna.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
-from myna.listener import ENDPOINT_SECONDS, Listener
-from myna.model import blaming
-from myna.native import Floats, Int16s
-from myna.pitch_tracking import pitch
-from myna.recent_audio import RecentAudio
+from myna.audio.files import Source, read_at_most
+from myna.audio.recent import RecentAudio
+from myna.base.arrays import Floats, Int16s
+from myna.decoder.decoder import ENDPOINT_SECONDS, Decoder
+from myna.decoder.stream import UtteranceStream
+from myna.features.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
+from myna.features.pitch import pitch
+from myna.mandarin.prompts import PromptSyllable
+from myna.mandarin.sandhi import expected_tones
+from myna.model.folder import reporting_damage
 from myna.tones.classifier import ToneModel
+from myna.tones.events import GradedSyllable, NoTones, NotThePrompt, ToneResult, Tones
 from myna.tones.features import profile
 from myna.tones.hints import COULD_NOT_HEAR, hint
-from myna.tones.prompts import PromptSyllable
-from myna.tones.sandhi import expected_tones
 from myna.tones.segmenting import LONGEST_SECONDS, Segment, Segmenter, true_spans
 from myna.tones.tracks import PITCH, STRENGTH, VOICED, measure_tracks
 from myna.tones.voices import Voice, VoiceStore, default_folder
-from myna.utterances import UtteranceStream
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class ToneGrader:
 
     def __init__(self, model: str | os.PathLike[str] = "cmn", voices: str | os.PathLike[str] | None = None) -> None:
         self.model = ToneModel(model)
-        self.segmenter = Segmenter(self.model.acoustic, self.model.common_syllables)
+        self.segmenter = Segmenter(self.model.acoustic, self.model.dictionary.common_syllables)
         self._voices = voices
 
     @property
@@ -86,7 +86,7 @@ class ToneGrader:
 
     def read_prompt(self, say: str) -> list[PromptSyllable]:
         """Raises PromptError."""
-        return self.model.prompts.read(say)
+        return self.model.dictionary.prompts.read(say)
 
     def syllables_of(self, say: Prompt) -> Sequence[PromptSyllable]:
         return self.read_prompt(say) if isinstance(say, str) else say or ()
@@ -110,7 +110,7 @@ class ToneGrader:
         """Also gives the voice as it is known after these samples. Nothing is stored."""
         log_mel_q8 = log_mel(samples)
         tracks = measure_tracks(pitch(samples), log_mel_q8)
-        with blaming(self.model.folder):
+        with reporting_damage(self.model.folder):
             # Only the toneless syllables go this way, so the prompt's tones cannot change what is heard.
             segments = self._segment(log_mel_q8, tracks, [each.pinyin for each in prompt])
             if not isinstance(segments, list):
@@ -127,8 +127,10 @@ class ToneGrader:
         clear = periodic.any() & np.array(
             [not prompt or each.fit >= self.model.worst_syllable_fit for each in segments]
         )
-        expected = expected_tones(prompt, self.model.look_up_readings) if prompt else [[] for _ in segments]
-        graded = map(_graded, segments, chances, profiles.points, clear.tolist(), periodic.tolist(), expected)
+        expected = expected_tones(prompt, self.model.dictionary.look_up) if prompt else [[] for _ in segments]
+        graded = map(
+            _graded, segments, chances, profiles.points, clear.tolist(), periodic.tolist(), expected, strict=False
+        )
         return Tones(list(graded)), voice.after_hearing(profiles.points[clear & periodic, :, PITCH])
 
     def _segment(self, log_mel_q8: Int16s, tracks: Floats, prompt: list[str]) -> list[Segment] | ToneResult:
@@ -141,15 +143,15 @@ class ToneGrader:
             return NoTones()
         return NotThePrompt(" ".join(each.pinyin for each in found)) if prompt else found
 
-    def listener(self, say: Prompt) -> Listener:
+    def decoder(self, say: Prompt) -> Decoder:
         """Finds where each attempt at the prompt ends, by the same rules as for a kiosk's queries."""
         prompt = [each.pinyin for each in self.syllables_of(say)] or None
-        return Listener(self.model.acoustic, *self.segmenter.graph_for(prompt), 1, PAUSES)
+        return Decoder(self.model.acoustic, *self.segmenter.graph_for(prompt), 1, PAUSES)
 
     def stream(self, chunks: Iterable[Int16s], say: Prompt = None, speaker: str | None = None) -> Iterator[ToneResult]:
         """Grades each attempt in an endless stream as it ends. Times count from each attempt's own start."""
         say = self.syllables_of(say)
-        stream, recent = UtteranceStream(self.model.acoustic, self.listener(say)), RecentAudio()
+        stream, recent = UtteranceStream(self.model.acoustic, self.decoder(say)), RecentAudio()
         for chunk in (each[at : at + SAMPLE_RATE_HZ] for each in chunks for at in range(0, len(each), SAMPLE_RATE_HZ)):
             recent.add(chunk)
             for heard in stream.feed(chunk):

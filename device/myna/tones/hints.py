@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from myna.native import Floats
-from myna.tones.prompts import NEUTRAL
+from myna.base.arrays import Floats
+from myna.mandarin.prompts import NEUTRAL
 
 NOTICEABLE_SEMITONES = 1.5
 COULD_NOT_HEAR = "Could not hear this syllable's tone clearly. Say it again, a little slower and nearer the microphone."

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from myna.features import WIDEST_Q8
-from myna.frontend import FRAME_SECONDS, log_mel, mfcc
-from myna.native import Floats, Int16s
-from myna.pitch_tracking import pitch
+from myna.base.arrays import Floats, Int16s
+from myna.features.frontend import FRAME_SECONDS, log_mel, mfcc
+from myna.features.pitch import pitch
+from myna.features.stream import WIDEST_Q8
 from myna.tones.features import Indices, Profiles
 from myna.tones.tracks import LOW_DB, PITCH, STRENGTH, VOICED, measure_tracks
 

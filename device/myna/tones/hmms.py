@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.graph import SILENCE, StateGraph, WordGraph, compile_graph
-from myna.mixtures import Mixtures, MixtureScorer
-from myna.model import require
-from myna.native import Floats, Int16s
-from myna.search import MAX_FRAMES, Q6, Search, SearchConfig
+from myna.base.arrays import Floats, Int16s
+from myna.model.folder import require
+from myna.model.mixtures import Mixtures, MixtureScorer
+from myna.search.graph import SILENCE, StateGraph, WordGraph, compile_graph
+from myna.search.viterbi import MAX_FRAMES, Q6, Search, SearchConfig
 from myna.tones.hmm_features import FEATURE_SETS, STATES, Finals, standardise
 
 CONTEXTS = ("monotone", "bitone", "tritone")  # for one syllable, for two, and for more
@@ -50,7 +50,7 @@ class ToneHmm:
         require(usable, "the tones' shares are bad")
 
     @staticmethod
-    def from_arrays(feature_set: str, arrays: Mapping[str, NDArray[Any]]) -> "ToneHmm":
+    def from_arrays(feature_set: str, arrays: Mapping[str, NDArray[Any]]) -> ToneHmm:
         mixtures = Mixtures(
             arrays["means"], arrays["variances"], arrays["weights"], arrays["unit_ends"], float(arrays["scale"])
         )

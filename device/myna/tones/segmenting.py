@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from myna.edges import frame_levels_q8, tighten
-from myna.graph import FINAL, SILENCE, Phones, WordGraph, compile_graph
-from myna.hearing import Hearing
-from myna.hypotheses import Hypothesis, read_trace
-from myna.model import Model
-from myna.native import Floats, Int16s
-from myna.search import Q6, Search, SearchConfig
+from myna.base.arrays import Floats, Int16s
+from myna.features.edges import frame_levels_q8, tighten
+from myna.model.acoustic_model import Model
+from myna.model.scorer import Scorer
+from myna.search.graph import FINAL, SILENCE, Phones, WordGraph, compile_graph
+from myna.search.hypotheses import Hypothesis, read_trace
+from myna.search.viterbi import Q6, Search, SearchConfig
 from myna.tones.tracks import LOW_DB, VOICED
 
 LONGEST_SECONDS = 60
@@ -61,7 +61,7 @@ def true_spans(segments: Sequence[Segment], tracks: Floats, log_mel_q8: Int16s) 
 class Segmenter:
     def __init__(self, model: Model, syllables: Sequence[str]) -> None:
         self._model, self._syllables = model, syllables
-        self.score = Hearing(model).score
+        self.score = Scorer(model).score
         self._step = model.acoustics.frames_per_output
         self._most_frames = LONGEST_SECONDS * 100 // self._step + 50
         self._spell = lru_cache(2000)(lambda syllable: model.look_up([syllable])[syllable])

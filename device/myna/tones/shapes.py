@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from myna.events import GradedSyllable
+from myna.tones.events import GradedSyllable
 from myna.tones.voices import Voice
 
 # A teacher's clear tones, which span an octave. A third tone rises again only at the end of a phrase.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from myna.frontend import DB_PER_Q8
-from myna.native import Floats, Int16s
-from myna.pitch_tracking import Pitch
+from myna.base.arrays import Floats, Int16s
+from myna.features.frontend import DB_PER_Q8
+from myna.features.pitch import Pitch
 
 # Columns. PITCH is in semitones above 100 Hz and bridges unvoiced frames. GLIDE sums the small steps of the tracker's
 # contour, so it keeps a tone's shape through octave errors and creak. The spectrum stays below 3.4 kHz, which every

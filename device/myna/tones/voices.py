@@ -7,9 +7,9 @@ import unicodedata
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from myna.errors import MynaError
-from myna.native import Floats
-from myna.saving import data_folder, save_text
+from myna.base.arrays import Floats
+from myna.base.errors import MynaError
+from myna.base.saving import data_folder, save_text
 
 FORMAT = 1
 FEWEST_SYLLABLES = 12  # before the range is used
@@ -30,7 +30,7 @@ class Voice:
         known = self.syllables >= FEWEST_SYLLABLES and spread >= NARROWEST_SPREAD
         return (self.mean_semitones, spread) if known else (0.0, 0.0)
 
-    def after_hearing(self, contours: Floats) -> "Voice":
+    def after_hearing(self, contours: Floats) -> Voice:
         """`contours` has a row of semitones for each syllable."""
         if not len(contours):
             return self
@@ -69,7 +69,7 @@ class VoiceStore:
             voice = Voice(int(stored["syllables"]), float(stored["mean_semitones"]), float(stored["variance"]))
             if not (voice.syllables >= 0 and abs(voice.mean_semitones) < 50 and 0 <= voice.variance < 2500):
                 raise ValueError("a value is out of range")
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return Voice()
         except (OSError, ValueError, KeyError, TypeError, OverflowError) as error:
             raise MynaError(f"{path}: cannot read the voice of {name} ({error}); delete it to start afresh") from error

@@ -1,0 +1,170 @@
+"""Audio files and pipes, as chunks of 16 kHz mono int16."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache, reduce
+from io import FileIO
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from myna.audio.containers import HEAD_BYTES, foreign_format, from_the_start, read_head
+from myna.base.arrays import Floats, Int16s
+from myna.base.errors import AudioError
+from myna.features.frontend import SAMPLE_RATE_HZ
+
+if TYPE_CHECKING:
+    import soundfile
+
+Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
+Sample = TypeVar("Sample", np.int16, np.float32)
+
+LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
+LIVE_CHUNK_SECONDS = 0.08  # on ARM the network takes as long for one step as for two
+FILE_CHUNK_SECONDS = 1.92  # whole steps of the network, which takes time to change size
+MOST_CHUNK_VALUES = 1 << 16
+STANDARD_INPUT = 0
+UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
+
+# libsndfile reads what there is of a file that was cut off, and says so only in its log.
+_SHORT_DATA = re.compile(r"^ *(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
+_UNFINISHED_OGG = "lacks an end-of-stream bit"
+_CUT_OFF = "the file is cut off: it ends before its audio does"
+
+
+def _to_int16(samples: Floats) -> Int16s:
+    # fmax also turns NaN into a number.
+    scaled = np.fmax(samples, -1)
+    np.minimum(scaled, 32767 / 32768, out=scaled)
+    scaled *= 32768
+    return np.rint(scaled, out=scaled).astype(np.int16)
+
+
+class Converter:
+    """Mixes down and resamples blocks that have a column for each channel and a full scale of 1."""
+
+    def __init__(self, rate_hz: int) -> None:
+        if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
+            raise AudioError(f"a sample rate of {rate_hz} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
+        self._resampler = None
+        if rate_hz != SAMPLE_RATE_HZ:
+            import soxr
+
+            # Medium quality keeps aliases below 16 bits, and holds less audio back than high quality does.
+            self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32", quality="MQ")
+
+    def push(self, block: Floats, last: bool = False) -> Int16s:
+        mono = block[:, 0] if block.shape[1] == 1 else reduce(np.add, block.T) / np.float32(block.shape[1])
+        return _to_int16(self._resampler.resample_chunk(mono, last) if self._resampler else mono)
+
+    def push_pcm(self, pcm: bytes, channels: int) -> Int16s:
+        """Takes whole frames of interleaved 16-bit samples."""
+        return self.push(np.divide(np.frombuffer(pcm, "<i2"), 32768, dtype=np.float32).reshape(-1, channels))
+
+    def finish(self) -> Int16s:
+        return self.push(np.zeros((0, 1), np.float32), last=True)
+
+
+@cache
+def _sound_file() -> type[soundfile.SoundFile]:
+    import soundfile  # a daemon that only listens saves its memory
+
+    class ReadInOrder(soundfile.SoundFile):  # type: ignore[misc]
+        def seekable(self) -> bool:
+            """Or it seeks after each read, which garbles MP3 and fails in a FLAC of unknown length."""
+            return False
+
+    return ReadInOrder
+
+
+def _check_whole(sound: soundfile.SoundFile) -> None:
+    log = sound.extra_info
+    short = _SHORT_DATA.search(log)
+    if (short and int(short[2]) < int(short[1]) < UNKNOWN_LENGTH) or _UNFINISHED_OGG in log:
+        raise AudioError(_CUT_OFF)
+
+
+def _blocks[Sample: (np.int16, np.float32)](
+    sound: soundfile.SoundFile, seconds: float, sample: type[Sample]
+) -> Iterator[NDArray[Sample]]:
+    frames = min(round(seconds * sound.samplerate), MOST_CHUNK_VALUES // sound.channels)
+    missing = sound.frames
+    while len(block := sound.read(frames, sample.__name__, always_2d=True)):
+        missing -= len(block)
+        yield block
+    states_length = sound.format == "FLAC" or sound.subtype == "MPEG_LAYER_III"
+    if states_length and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
+        raise AudioError(_CUT_OFF)
+
+
+def _decode(descriptor: int, chunk_seconds: float) -> Iterator[Int16s]:
+    # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
+    with _sound_file()(os.dup(descriptor)) as sound:
+        _check_whole(sound)
+        if not sound.frames and os.fstat(descriptor).st_size > HEAD_BYTES:
+            raise AudioError("its header was never finished; mend it with: sox --ignore-length FILE mended.wav")
+        if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
+            yield from (block[:, 0] for block in _blocks(sound, chunk_seconds, np.int16))
+        else:
+            converter = Converter(sound.samplerate)
+            yield from map(converter.push, _blocks(sound, chunk_seconds, np.float32))
+            yield converter.finish()
+
+
+def _open(source: Source) -> FileIO:
+    if not isinstance(source, bytes):
+        if "\0" in os.fspath(source):
+            raise AudioError("no file's name can hold a null character")
+        return FileIO(STANDARD_INPUT, closefd=False) if source == "-" else FileIO(source)
+    file = FileIO(os.memfd_create("audio"), "w+")
+    file.write(source)
+    file.seek(0)
+    return file
+
+
+def _unreadable(head: bytes, complaint: str) -> AudioError:
+    if name := foreign_format(head):
+        return AudioError(f"{name} audio cannot be read; convert it with: ffmpeg -i FILE converted.wav")
+    cause = complaint.removeprefix("Error : ").rstrip(".")
+    return AudioError(
+        f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}); try: ffmpeg -i FILE converted.wav, "
+        "or for samples with no header: sox -t raw -r RATE -e signed -b 16 -c 1 FILE converted.wav"
+    )
+
+
+def stream_audio(source: Source) -> Iterator[Int16s]:
+    """Reads a file, or standard input for `-`. Raises AudioError."""
+    from soundfile import LibsndfileError
+
+    try:
+        with _open(source) as file:
+            if not (head := read_head(file)):
+                raise AudioError("the file is empty")
+            with from_the_start(head, file) as descriptor:
+                yield from _decode(descriptor, FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS)
+    except LibsndfileError as error:
+        raise _unreadable(head, error.error_string) from error
+    except OSError as error:
+        from_windows = isinstance(error, FileNotFoundError) and "\\" in str(source)
+        raise AudioError(f"{error.strerror or error}" + "; write paths with /, not \\" * from_windows) from error
+
+
+def read_at_most(audio: Source | Int16s, seconds: float) -> Int16s:
+    """All the samples. Longer audio is refused as soon as it is seen to be."""
+    chunks, samples = [np.zeros(0, np.int16)], 0
+    for chunk in [audio] if isinstance(audio, np.ndarray) else stream_audio(audio):
+        chunks.append(chunk)
+        samples += len(chunk)
+        if samples > seconds * SAMPLE_RATE_HZ:
+            raise AudioError(f"the audio is longer than the limit of {seconds} s; cut it into sentences")
+    return chunks[-1] if len(chunks) == 2 else np.concatenate(chunks)
+
+
+def read_audio(path: str | os.PathLike[str]) -> Int16s:
+    """A whole file. Here an AudioError names it."""
+    try:
+        return read_at_most(path, np.inf)
+    except AudioError as error:
+        raise AudioError(f"{os.fspath(path)}: {error}") from error

@@ -1,0 +1,1 @@
+"""Errors, arrays, the C binding, events, and reading and writing text files."""

@@ -1,0 +1,158 @@
+"""`myna practice`: the classroom's drill, in a terminal."""
+
+import json
+import logging
+import os
+import select
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from myna.audio.microphone import stream_microphone
+from myna.base.errors import AudioError
+from myna.base.events import Event, to_json
+from myna.classroom.drill import Drill, card_of
+from myna.classroom.events import Card, DrillState
+from myna.classroom.library import LessonLibrary
+from myna.classroom.progress import Progress, default_folder
+from myna.cli.silencing import libraries_silenced
+from myna.cli.tone import describe
+from myna.live.config import Config
+from myna.live.engine import Engine
+from myna.live.tasks import Practice, Tasks
+from myna.tones.events import NotThePrompt, Tones
+from myna.tones.grader import ToneGrader
+
+log = logging.getLogger(__name__)
+
+TRIES = 3  # then the drill moves on, so that it needs no keyboard
+KEYS = "Enter: next.  h Enter: hear yourself.  c Enter: hear it corrected.  q Enter: stop."
+
+
+def _describe_card(card: Card) -> str:
+    changes = [
+        f"say {each.pinyin} with tone {' or '.join(map(str, each.expected))}"
+        for each in card.syllables
+        if each.written not in each.expected
+    ]
+    return "  ".join(filter(None, [card.characters, card.pinyin, card.meaning, *(f"({each})" for each in changes)]))
+
+
+def _describe_turn(state: DrillState) -> str:
+    if not state.card:
+        return f"\nFinished: {state.right_first_time} of {state.total} right the first time."
+    return f"\n[{state.done}/{state.total}] {_describe_card(state.card)}"
+
+
+def _typed_lines() -> Iterator[str]:
+    """Those that are waiting. A board with no keyboard may have no standard input at all."""
+    with suppress(OSError):
+        if sys.stdin and select.select([sys.stdin], [], [], 0)[0]:
+            yield from os.read(sys.stdin.fileno(), 4096).decode(errors="replace").lower().splitlines()
+
+
+class _Terminal:
+    def __init__(self, drill: Drill, progress: Progress, as_json: bool) -> None:
+        self._drill, self._progress, self._as_json = drill, progress, as_json
+        self._heard: list[Event] = []
+        self._engine = Engine(Tasks(Config()), lambda event, _: self._heard.append(event))
+        self._player: subprocess.Popen[bytes] | None = None
+
+    def _show(self, event: Event, sentence: str) -> None:
+        print(to_json(event) if self._as_json else sentence)
+
+    def _begin_turn(self) -> None:
+        state = self._drill.state(self._progress.warning)
+        self._show(state, _describe_turn(state))
+        self._engine.set_exercise(Practice.of_drill(self._drill, self._drill.hear))
+
+    def _advance(self) -> None:
+        self._drill.advance()
+        self._begin_turn()
+
+    def _take(self, event: Event) -> None:
+        if isinstance(event, NotThePrompt):
+            self._show(event, describe(event))
+        elif isinstance(event, Tones):
+            state = self._drill.state(self._progress.warning)
+            self._show(state, "\n".join(filter(None, [f"Heard {describe(event)}", state.warning])))
+            if state.correct or state.attempts >= TRIES:
+                self._advance()
+
+    def _play(self, corrected: bool) -> None:
+        """From a file in memory, so that the microphone is read meanwhile and the sound touches no disk."""
+        if not self._drill.recording or self._player:
+            return
+        with os.fdopen(os.memfd_create("attempt"), "w+b") as sound:
+            sound.write(self._drill.recording.wav(corrected))
+            sound.seek(0)
+            try:
+                self._player = subprocess.Popen(["aplay", "--quiet"], stdin=sound)
+            except OSError:
+                log.error("playing needs aplay: sudo apt install alsa-utils")
+
+    def _mute_while_playing(self) -> None:
+        if self._player and self._player.poll() is not None:
+            self._player = None
+        if self._engine.muted != bool(self._player):
+            self._engine.muted = bool(self._player)
+            self._engine.interrupt("muted")
+
+    def run(self, microphone: str) -> None:
+        self._begin_turn()
+        for samples in stream_microphone(microphone):
+            self._engine.hear(samples)
+            while self._heard:
+                self._take(self._heard.pop(0))
+            for key in map(str.strip, _typed_lines()):
+                if key == "q":
+                    return
+                if key in ("h", "c"):
+                    self._play(corrected=key == "c")
+                elif key:
+                    log.info(KEYS)
+                elif self._drill.item:
+                    self._advance()
+            self._mute_while_playing()
+            if not self._drill.item:
+                return
+
+
+def _list_lessons(library: LessonLibrary, as_json: bool) -> None:
+    lessons, mistakes = library.survey()
+    for each in lessons:
+        fields = {"name": each.name, "title": each.title, "items": len(each.items)}
+        print(json.dumps(fields) if as_json else "{name}: {title} ({items} items)".format(**fields))
+    for message in mistakes.values():
+        log.warning("%s", message)
+
+
+def run(arguments: Namespace) -> int:
+    with libraries_silenced():
+        grader = ToneGrader(arguments.model or "cmn")
+    folder = Path(arguments.classroom or default_folder())
+    library = LessonLibrary(folder, grader.model)
+    if arguments.lesson is None:
+        _list_lessons(library, arguments.json)
+        return 0
+    path = Path(arguments.lesson)
+    is_file = path.is_file() or len(path.parts) > 1
+    lesson = library.read(path, path.name) if is_file else library.lesson(arguments.lesson)
+    if arguments.check:
+        for card in (card_of(item, grader.model.dictionary.look_up) for item in lesson.items):
+            print(json.dumps(asdict(card)) if arguments.json else _describe_card(card))
+        return 0
+    progress = Progress(folder)
+    drill = Drill(grader, lesson, progress.learner(arguments.learner, lesson.name), progress.record)
+    log.info(KEYS)
+    try:
+        with suppress(KeyboardInterrupt):
+            _Terminal(drill, progress, arguments.json).run(arguments.mic)
+    except AudioError as error:
+        log.error("%s", error)
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""Turns a stream of samples into utterances, each with its best sentences."""

@@ -1,0 +1,1 @@
+"""Samples to log mel frames, cepstra and pitch, through the C core."""

@@ -1,0 +1,62 @@
+"""The events of listening to a microphone, and of the daemon that does."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+@dataclass(frozen=True)
+class Ready:
+    status: ClassVar[str] = "ready"
+    url: str
+    wyoming_port: int | None
+
+
+@dataclass(frozen=True)
+class State:
+    status: ClassVar[str] = "state"
+    mode: str
+    muted: bool
+    grammar: str | None
+    grammars: list[str]
+    prompt: str | None
+
+
+@dataclass(frozen=True)
+class MicrophoneState:
+    status: ClassVar[str] = "microphone"
+    state: str  # opening, open, lost or off
+    message: str
+
+
+@dataclass(frozen=True)
+class Level:
+    status: ClassVar[str] = "level"
+    dbfs: float
+
+
+@dataclass(frozen=True)
+class Listening:
+    status: ClassVar[str] = "listening"
+    trigger: str  # speech, call or wake
+
+
+@dataclass(frozen=True)
+class Cancelled:
+    status: ClassVar[str] = "cancelled"
+    reason: str  # muted, microphone, mode, drill, stopping or error
+
+
+@dataclass(frozen=True)
+class LivePitch:
+    """The attempt so far, from its first voiced frame to its latest. Later audio may change it."""
+
+    status: ClassVar[str] = "pitch"
+    hz: list[int]  # 10 ms apart; 0 when unvoiced
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the kiosk's own program has to tell the person in front of it."""
+
+    status: ClassVar[str] = "reply"
+    text: str

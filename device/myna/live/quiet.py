@@ -1,0 +1,25 @@
+"""Tells when a room holds nothing but its steady noise, so that the network need not run."""
+
+import numpy as np
+
+from myna.base.arrays import Int16s
+from myna.features.frontend import BANDS, DB_PER_Q8, Filterbank, Normaliser
+
+STIR_DB = 5  # steady noise stays within 4 dB of its floor
+QUIET_FRAMES = 100
+
+
+class QuietRoom:
+    def __init__(self) -> None:
+        self._filterbank, self._normaliser = Filterbank(), Normaliser(np.zeros(BANDS, np.int16))
+        self._quiet_frames = 0
+
+    def stays_quiet(self, samples: Int16s) -> bool:
+        """Whether nothing has stirred in these samples or in the second before them."""
+        _, above_floor_q8 = self._normaliser.push(self._filterbank.push(samples))
+        if above_floor_q8.max(initial=0) * DB_PER_Q8 > STIR_DB:
+            self._quiet_frames = 0
+            return False
+        quiet_before = self._quiet_frames >= QUIET_FRAMES
+        self._quiet_frames = min(QUIET_FRAMES, self._quiet_frames + len(above_floor_q8))
+        return quiet_before

@@ -1,0 +1,1 @@
+"""Pinyin, characters, their readings and tone sandhi."""

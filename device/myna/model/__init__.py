@@ -1,0 +1,1 @@
+"""A model's folder: its scorers, lexicon and calibration."""

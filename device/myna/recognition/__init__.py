@@ -1,0 +1,1 @@
+"""Judges utterances against a grammar, and gives intents and slots."""

@@ -1,0 +1,1 @@
+"""Graphs of words and states, and the Viterbi search over them."""

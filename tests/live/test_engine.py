@@ -1,0 +1,148 @@
+"""The daemon's listening, driven with samples and no clock."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from helpers import ORDER_SLOTS, TICKETS, hiss, synthesised
+from myna.audio.files import read_audio
+from myna.live.config import Config
+from myna.live.engine import Engine
+from myna.live.tasks import Practice, Tasks
+
+CLOSING = {"ok", "rejected", "no_speech", "cancelled"}
+
+
+class Rig:
+    def __init__(self, **settings):
+        self.events = []
+        config = Config(**{"grammars": {"tickets": TICKETS}, "listen_seconds": 2, **settings})
+        self.engine = Engine(Tasks.build(config), lambda event, listen: self.events.append((event, listen)))
+
+    def play(self, *parts):
+        audio = np.concatenate([hiss(part) if isinstance(part, int | float) else part for part in parts])
+        for start in range(0, len(audio), 1600):
+            self.engine.hear(audio[start : start + 1600])
+
+    @property
+    def closings(self):
+        return [event for event, _ in self.events if event.status in CLOSING]
+
+    @property
+    def outline(self):
+        return [getattr(event, "intent", None) or getattr(event, "reason", event.status) for event in self.closings]
+
+
+def test_always_hears_each_query_with_levels_and_partials(order):
+    rig = Rig()
+    rig.play(5, order, 2, synthesised("cancel"), 2)
+    assert rig.outline == ["buy", "cancel"]
+    assert rig.closings[0].slots == ORDER_SLOTS
+    assert 5.1 < rig.closings[0].start < 5.5
+    assert {event.status for event, _ in rig.events} == {"level", "listening", "partial", "ok"}
+
+
+def test_a_quiet_room_dozes_and_a_faint_word_wakes_it():
+    rig, word = Rig(), synthesised("cancel") // 50
+    rig.play(4)
+    assert rig.engine.dozing
+    rig.play(word + hiss(len(word) / 16000), 3)
+    assert (rig.outline, rig.engine.dozing) == (["cancel"], True)
+
+
+def test_push_hears_only_after_a_call_and_times_out(order):
+    rig = Rig(mode="push")
+    rig.play(order, 1)
+    rig.engine.listen()
+    rig.play(0.5, synthesised("cancel"), 1, order, 1)
+    rig.engine.listen()
+    rig.play(3)
+    assert rig.outline == ["cancel", "no_speech"]
+
+
+def test_push_keeps_a_word_begun_just_before_the_call_and_stop_ends_the_wait():
+    rig, fare = Rig(mode="push"), synthesised("fare")
+    rig.play(1, fare[:4000])
+    rig.engine.listen()
+    rig.play(fare[4000:], 0.1)
+    assert rig.outline == []
+    rig.engine.stop()
+    assert rig.outline == ["fare"]
+
+
+def test_nothing_said_while_muted_is_heard(order):
+    rig = Rig()
+    rig.play(order[:30000])
+    for muted, audio in ((True, synthesised("cancel")), (False, hiss(2))):
+        rig.engine.muted = muted
+        rig.engine.interrupt("muted")
+        rig.play(audio)
+    assert rig.outline == ["muted"]
+
+
+@pytest.mark.parametrize("pause", [0.0, 1.0])
+def test_the_wake_phrase_opens_one_listen_with_or_without_a_pause(pause):
+    rig, wake = Rig(mode="wake", wake_phrase="hello computer"), synthesised("wake")
+    rig.play(
+        synthesised("fare"), 2, synthesised("other"), wake, pause, synthesised("fare"), 2, synthesised("cancel"), 1
+    )
+    rig.play(wake, 4)
+    assert rig.outline == ["fare", "no_speech"]
+    assert [event.trigger for event, _ in rig.events if event.status == "listening"] == ["wake", "wake"]
+
+
+def test_a_grammar_changes_between_utterances_only(tmp_path, order):
+    (tmp_path / "other.yaml").write_text("intents: {stop: [cancel]}")
+    rig = Rig(grammars={"tickets": TICKETS, "other": tmp_path / "other.yaml"})
+    rig.play(order[:30000])
+    rig.engine.grammar_name = "other"
+    rig.engine.settle()
+    rig.play(order[30000:], 0.5, synthesised("cancel"), 1)
+    assert rig.outline == ["buy", "stop"]
+
+
+def test_tone_practice_grades_each_attempt(beijing):
+    rig = Rig(mode="tones")
+    rig.engine.tasks.practice = Practice.build(rig.engine.tasks.practice.grader, "北京")
+    rig.engine.settle()
+    rig.play(read_audio(beijing), read_audio(beijing), 2)
+    assert [[(each.tone, each.correct) for each in event.syllables] for event in rig.closings] == [
+        [(3, True), (1, True)]
+    ] * 2
+
+
+@pytest.mark.parametrize("pause", [0.0, 0.5])
+def test_an_exercise_has_live_pitch_and_ends_with_its_last_syllable(grader, beijing, pause):
+    rig, samples = Rig(mode="push"), read_audio(beijing)
+    _, last = grader.grade(samples, "北京").syllables
+    rig.engine.set_exercise(Practice.build(grader, "北京"))
+    rig.play(samples[: round(last.start * 16000)], pause)
+    assert not rig.closings
+    assert 80 < np.median([event.hz for event, _ in rig.events if event.status == "pitch"][-1]) < 130
+    rig.play(samples[round(last.start * 16000) : round((last.end + 0.35) * 16000)])
+    assert [[each.correct for each in event.syllables] for event in rig.closings] == [[True, True]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_listen_ends_in_exactly_one_closing_event(order, seed):
+    chance, rig = random.Random(seed), Rig(mode="wake", wake_phrase="hello computer")
+    engine, sounds = rig.engine, [order, synthesised("wake"), synthesised("cancel"), synthesised("other"), hiss(3)]
+    for _ in range(120):
+        sound = chance.choice(sounds)
+        rig.play(sound[: chance.choice([len(sound), chance.randrange(1, len(sound))])])
+        action = chance.randrange(5)
+        if action < 2 and not engine.muted:
+            engine.listen()
+        elif action == 2:
+            engine.stop()
+        elif action == 3:
+            engine.mode, engine.muted = chance.choice(["always", "push", "wake"]), chance.random() < 0.2
+            engine.interrupt("mode")
+    engine.interrupt("stopping")
+    marks = [
+        (event.status == "listening", listen) for event, listen in rig.events if event.status in {"listening", *CLOSING}
+    ]
+    assert marks == [(opens, listen) for listen in range(1, len(marks) // 2 + 1) for opens in (True, False)]
+    assert Counter(opens for opens, _ in marks)[True] > 10

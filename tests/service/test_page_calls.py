@@ -1,0 +1,105 @@
+"""The calls behind the pages, and their guards."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+
+from helpers import ORDER, ORDER_SLOTS, TICKETS
+from myna.live.config import Config
+from myna.service import guards
+from myna.service.control import Control, RefusedError
+from running_daemon import RunningDaemon
+
+PIN, TOKEN = "271828", "0123456789abcdef"
+TEACHER_CALLS = [
+    ("GET", "/teacher/report"),
+    ("GET", "/teacher/export.csv"),
+    ("DELETE", "/teacher/learner"),
+    ("PUT", "/teacher/lessons/a.csv"),
+    ("DELETE", "/teacher/lessons/a.csv"),
+]
+
+
+def serve(folder, settings):
+    shutil.copy(TICKETS, folder)
+    (folder / "myna.yaml").write_text(f"microphone: none\ngrammar: tickets.yaml\nclassroom: class\n{settings}")
+    return RunningDaemon("-c", folder / "myna.yaml")
+
+
+def test_by_default_nothing_can_be_edited_or_read_and_the_classroom_is_not_loaded(tmp_path):
+    with serve(tmp_path, "") as daemon:
+        for method, path in [*TEACHER_CALLS, *((method, "/grammars/default/source") for method in ("GET", "PUT"))]:
+            assert daemon.call(method, path, Teacher_Pin="")[0] == 403
+        _, grammar = daemon.call("GET", "/grammars/default")
+        meanings = [daemon.call("POST", "/grammars/default/parse", {"text": each})[1] for each in grammar["examples"]]
+        assert ([each["intent"] for each in meanings[:2]], grammar["editable"]) == (["fare", "buy"], False)
+        assert "sqlite" not in Path(daemon.process_folders()[0], "maps").read_text()
+
+
+def test_the_pin_guards_every_teachers_call_and_guessing_locks_it(tmp_path):
+    with serve(tmp_path, f"teacher_pin: {PIN}\ntoken: {TOKEN}") as daemon:
+        statuses = [daemon.call("GET", path)[0] for path in ("/", "/static/drill.js", "/static/../api.py", "/drill")]
+        assert statuses == [200, 200, 404, 401]
+        assert daemon.call("GET", "/teacher/report", Teacher_Pin=PIN)[0] == 401
+
+        def statuses(**headers):
+            return {daemon.call(*each, Authorization=f"Bearer {TOKEN}", **headers)[0] for each in TEACHER_CALLS}
+
+        assert statuses() == {401}
+        assert statuses(Teacher_Pin=PIN) == {200, 400}
+        assert statuses(Teacher_Pin="000000") == {401}
+        assert statuses(Teacher_Pin=PIN) == {429}
+
+
+def test_the_lock_doubles_with_each_wrong_guess_and_then_lets_the_teacher_in(monkeypatch):
+    guard, now = guards.PinGuard(), 0
+    monkeypatch.setattr(guards, "monotonic", lambda: now)
+    tried_at = []
+    for now in range(0, 3000, 10):
+        with pytest.raises(RefusedError) as refusal:
+            guard.check(PIN, "000000")
+        tried_at += [now] * (refusal.value.http_status == 401)
+    assert tried_at == [0, 10, 20, 30, 40, 70, 130, 250, 490, 970, 1870, 2770]
+    now = 4000
+    guard.check(PIN, PIN)
+
+
+def test_an_edit_is_used_at_once_and_touches_the_file_only_when_it_is_good_and_saved(tmp_path):
+    text = TICKETS.read_text()
+    edited = text.replace("buy:", "purchase:").encode()
+    with serve(tmp_path, "grammar_editing: true") as daemon:
+        daemon.call("PUT", "/grammars/default/slots/station", [{"say": "birmingham", "value": 7}])
+        assert daemon.call("PUT", "/grammars/default/source", edited)[0] == 200
+        assert daemon.call("PUT", "/grammars/default/source?save=true", b"intents: {a: ['(b']}")[0] == 400
+        [result] = daemon.call("POST", "/recognize", ORDER.read_bytes())[1]
+        assert (result["intent"], result["slots"]) == ("purchase", ORDER_SLOTS | {"destination": 7})
+        assert (tmp_path / "tickets.yaml").read_text() == text
+        assert daemon.call("PUT", "/grammars/default/source?save=true", b"intents: {a: [yes]}")[0] == 200
+        assert (tmp_path / "tickets.yaml").read_text() == "intents: {a: [yes]}"
+        assert (tmp_path / "tickets.yaml").stat().st_mode == TICKETS.stat().st_mode
+
+
+def test_a_drill_borrows_the_microphone_and_gives_it_back(tmp_path):
+    with serve(tmp_path, "mode: push") as daemon:
+        assert [daemon.call("PUT", "/drill", {"lesson": name})[0] for name in ("../myna.yaml", "sandhi")] == [400, 200]
+        assert (daemon.call("GET", "/health")[1]["mode"], daemon.call("GET", "/drill/audio")[0]) == ("tones", 409)
+        daemon.call("DELETE", "/drill")
+        assert daemon.call("GET", "/health")[1]["mode"] == "push"
+        daemon.call("PUT", "/drill", {"lesson": "sandhi"})
+        assert daemon.call("PUT", "/mode", {"mode": "always"})[1]["mode"] == "always"
+        assert daemon.call("POST", "/drill/next")[0] == 409
+
+
+def test_an_abandoned_drill_ends_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("myna.service.classroom.ABANDONED_SECONDS", 0)
+
+    async def modes():
+        control = Control(Config(classroom=tmp_path))
+        await control.classroom.start_drill("sandhi", None)
+        during = control.state.mode
+        await asyncio.sleep(0.01)
+        return during, control.state.mode
+
+    assert asyncio.run(modes()) == ("tones", "always")

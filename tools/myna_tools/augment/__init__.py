@@ -1,0 +1,1 @@
+"""Makes more kinds of speech out of the speech at hand."""

@@ -1,0 +1,1 @@
+"""The `myna-train` command."""

@@ -1,0 +1,1 @@
+"""Reads, splits and synthesises speech corpora."""

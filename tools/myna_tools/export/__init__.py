@@ -1,0 +1,1 @@
+"""Writes TFLite networks and model folders."""

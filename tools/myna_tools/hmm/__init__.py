@@ -1,0 +1,1 @@
+"""Alignment, state tying and GMM-HMM training."""

@@ -1,0 +1,1 @@
+"""Languages: their phones, lexicons and language models."""

@@ -1,0 +1,1 @@
+"""Records, checks and stores speech for training."""

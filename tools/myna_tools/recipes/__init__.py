@@ -1,0 +1,1 @@
+"""Whole runs, from corpora to a model's folder."""

@@ -1,0 +1,1 @@
+"""Trains the tone classifier and tone HMMs."""
