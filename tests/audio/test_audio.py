@@ -1,6 +1,7 @@
 import io
 import os
 import subprocess
+import tempfile
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ def read_file(content):
 
 
 def read_pipe(content):
-    with io.FileIO(os.memfd_create("audio"), "w+") as file:
+    with tempfile.TemporaryFile(buffering=0) as file:
         file.write(content), file.seek(0)
         with subprocess.Popen(["cat"], stdin=file, stdout=subprocess.PIPE) as cat:
             return read_audio(f"/dev/fd/{cat.stdout.fileno()}")

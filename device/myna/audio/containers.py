@@ -7,7 +7,9 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import FileIO
+from io import BytesIO, FileIO
+
+type File = FileIO | BytesIO
 
 HEAD_BYTES = 8192  # holds the header of any recorder
 APPENDED_TAG_BYTES = 4096  # so much after a WAV's stated end is taken for a tag, not for audio
@@ -39,7 +41,13 @@ def foreign_format(head: bytes) -> str | None:
     return next((name for start, name in _FOREIGN_FORMATS.items() if re.match(start, head, re.DOTALL)), None)
 
 
-def read_head(file: FileIO) -> bytes:
+def size_bytes(file: File) -> float:
+    if isinstance(file, BytesIO):
+        return len(file.getvalue())
+    return os.fstat(file.fileno()).st_size if file.seekable() else math.inf
+
+
+def read_head(file: File) -> bytes:
     """The first bytes after any ID3 tag, which libsndfile cannot skip in a pipe once it holds a picture."""
     head = b""
     while len(head) < HEAD_BYTES and (more := file.read(HEAD_BYTES - len(head))):
@@ -75,9 +83,10 @@ def _mended_wav(head: bytes, size_bytes: float) -> bytes | None:
 
 
 @contextmanager
-def _relayed(head: bytes, file: FileIO) -> Iterator[int]:
+def _relayed(head: bytes, file: File) -> Iterator[FileIO]:
     """A pipe that gives `head`, then the rest of the file as it comes."""
-    rest, (outlet, inlet), failures = FileIO(os.dup(file.fileno())), os.pipe(), []
+    rest = BytesIO(file.read()) if isinstance(file, BytesIO) else FileIO(os.dup(file.fileno()))
+    (outlet, inlet), failures = os.pipe(), []
 
     def relay() -> None:
         with rest, FileIO(inlet, "w") as pipe:
@@ -91,30 +100,21 @@ def _relayed(head: bytes, file: FileIO) -> Iterator[int]:
                 failures.append(error)
 
     threading.Thread(target=relay, daemon=True).start()
-    with FileIO(outlet):
-        yield outlet
+    with FileIO(outlet) as relayed:
+        yield relayed
     if failures:
         raise failures[0]
 
 
 @contextmanager
-def from_the_start(head: bytes, file: FileIO) -> Iterator[int]:
-    """A descriptor from which libsndfile can read a file whose head has been taken."""
-    size_bytes = os.fstat(file.fileno()).st_size if file.seekable() else math.inf
-    mended = _MP3_AS_WAV + head if re.match(_MP3_FRAME, head) else _mended_wav(head, size_bytes)
+def from_the_start(head: bytes, file: File) -> Iterator[File]:
+    """What libsndfile can read of a file whose head has been taken."""
+    mended = _MP3_AS_WAV + head if re.match(_MP3_FRAME, head) else _mended_wav(head, size_bytes(file))
     if file.seekable() and not mended:
         file.seek(0)
-        yield file.fileno()
+        yield file
     elif head.startswith(_NEED_SEEKING):
-        import shutil
-        import tempfile
-
-        with tempfile.TemporaryFile() as copy:
-            copy.write(head)
-            shutil.copyfileobj(file, copy)
-            copy.flush()
-            os.lseek(copy.fileno(), 0, os.SEEK_SET)
-            yield copy.fileno()
+        yield BytesIO(head + file.read())
     else:
         with _relayed(mended or head, file) as pipe:
             yield pipe

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache, reduce
-from io import FileIO
+from io import BytesIO, FileIO
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.audio.containers import HEAD_BYTES, foreign_format, from_the_start, read_head
+from myna.audio.containers import HEAD_BYTES, File, foreign_format, from_the_start, read_head, size_bytes
 from myna.base.arrays import Floats, Int16s
 from myna.base.errors import AudioError
 from myna.features.frontend import SAMPLE_RATE_HZ
@@ -45,7 +45,8 @@ def _to_int16(samples: Floats) -> Int16s:
 class Converter:
     """Mixes down and resamples blocks that have a column for each channel and a full scale of 1."""
 
-    def __init__(self, rate_hz: int) -> None:
+    def __init__(self, rate_hz: int, channel: int | None = None) -> None:
+        self._channel = channel
         if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
             raise AudioError(f"a sample rate of {rate_hz} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
         self._resampler = None
@@ -56,6 +57,10 @@ class Converter:
             self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32", quality="MQ")
 
     def push(self, block: Floats, last: bool = False) -> Int16s:
+        if self._channel is not None and len(block):
+            if not 0 <= self._channel < block.shape[1]:
+                raise AudioError(f"there is no channel {self._channel}; the last is {block.shape[1] - 1}")
+            block = block[:, self._channel, None].copy()
         mono = block[:, 0] if block.shape[1] == 1 else reduce(np.add, block.T) / np.float32(block.shape[1])
         return _to_int16(self._resampler.resample_chunk(mono, last) if self._resampler else mono)
 
@@ -99,29 +104,26 @@ def _blocks[Sample: (np.int16, np.float32)](
         raise AudioError(_CUT_OFF)
 
 
-def _decode(descriptor: int, chunk_seconds: float) -> Iterator[Int16s]:
+def _decode(file: File, chunk_seconds: float, channel: int | None) -> Iterator[Int16s]:
     # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
-    with _sound_file()(os.dup(descriptor)) as sound:
+    with _sound_file()(file if isinstance(file, BytesIO) else os.dup(file.fileno())) as sound:
         _check_whole(sound)
-        if not sound.frames and os.fstat(descriptor).st_size > HEAD_BYTES:
+        if not sound.frames and file.seekable() and size_bytes(file) > HEAD_BYTES:
             raise AudioError("its header was never finished; mend it with: sox --ignore-length FILE mended.wav")
-        if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16"):
+        if (sound.samplerate, sound.channels, sound.subtype) == (SAMPLE_RATE_HZ, 1, "PCM_16") and not channel:
             yield from (block[:, 0] for block in _blocks(sound, chunk_seconds, np.int16))
         else:
-            converter = Converter(sound.samplerate)
+            converter = Converter(sound.samplerate, channel)
             yield from map(converter.push, _blocks(sound, chunk_seconds, np.float32))
             yield converter.finish()
 
 
-def _open(source: Source) -> FileIO:
+def _open(source: Source) -> File:
     if not isinstance(source, bytes):
         if "\0" in os.fspath(source):
             raise AudioError("no file's name can hold a null character")
         return FileIO(STANDARD_INPUT, closefd=False) if source == "-" else FileIO(source)
-    file = FileIO(os.memfd_create("audio"), "w+")
-    file.write(source)
-    file.seek(0)
-    return file
+    return BytesIO(source)
 
 
 def _unreadable(head: bytes, complaint: str) -> AudioError:
@@ -134,7 +136,7 @@ def _unreadable(head: bytes, complaint: str) -> AudioError:
     )
 
 
-def stream_audio(source: Source) -> Iterator[Int16s]:
+def stream_audio(source: Source, channel: int | None = None) -> Iterator[Int16s]:
     """Reads a file, or standard input for `-`. Raises AudioError."""
     from soundfile import LibsndfileError
 
@@ -142,8 +144,8 @@ def stream_audio(source: Source) -> Iterator[Int16s]:
         with _open(source) as file:
             if not (head := read_head(file)):
                 raise AudioError("the file is empty")
-            with from_the_start(head, file) as descriptor:
-                yield from _decode(descriptor, FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS)
+            with from_the_start(head, file) as whole:
+                yield from _decode(whole, FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS, channel)
     except LibsndfileError as error:
         raise _unreadable(head, error.error_string) from error
     except OSError as error:
@@ -151,10 +153,10 @@ def stream_audio(source: Source) -> Iterator[Int16s]:
         raise AudioError(f"{error.strerror or error}" + "; write paths with /, not \\" * from_windows) from error
 
 
-def read_at_most(audio: Source | Int16s, seconds: float) -> Int16s:
+def read_at_most(audio: Source | Int16s, seconds: float, channel: int | None = None) -> Int16s:
     """All the samples. Longer audio is refused as soon as it is seen to be."""
     chunks, samples = [np.zeros(0, np.int16)], 0
-    for chunk in [audio] if isinstance(audio, np.ndarray) else stream_audio(audio):
+    for chunk in [audio] if isinstance(audio, np.ndarray) else stream_audio(audio, channel):
         chunks.append(chunk)
         samples += len(chunk)
         if samples > seconds * SAMPLE_RATE_HZ:
@@ -162,9 +164,9 @@ def read_at_most(audio: Source | Int16s, seconds: float) -> Int16s:
     return chunks[-1] if len(chunks) == 2 else np.concatenate(chunks)
 
 
-def read_audio(path: str | os.PathLike[str]) -> Int16s:
+def read_audio(path: str | os.PathLike[str], channel: int | None = None) -> Int16s:
     """A whole file. Here an AudioError names it."""
     try:
-        return read_at_most(path, np.inf)
+        return read_at_most(path, np.inf, channel)
     except AudioError as error:
         raise AudioError(f"{os.fspath(path)}: {error}") from error

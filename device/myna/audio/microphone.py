@@ -30,7 +30,8 @@ NO_AUDIO = "the microphone gives no audio; is it unplugged?"
 class Capture:
     """One attempt to listen to a device, chosen by number or part of its name. No call blocks."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, channel: int | None = None) -> None:
+        self._channel = channel
         # -P keeps the package's own modules from hiding the standard library's.
         command = [sys.executable, "-P", capture_process.__file__, name]
         self._pipe, child_end = os.pipe()
@@ -69,7 +70,7 @@ class Capture:
             raise AudioError(report["error"])
         self.name, self.rate_hz, self.channels, frames = report["opened"].values()
         self._block_bytes = capture_process.DROPS.size + 2 * frames * self.channels
-        self._converter = Converter(self.rate_hz)
+        self._converter = Converter(self.rate_hz, self._channel)
 
     def read(self) -> Int16s:
         """The audio that has come, which may be none. Raises AudioError once this attempt has failed."""
@@ -113,9 +114,9 @@ class Capture:
                     log.warning("the microphone dropped some audio")
 
 
-def stream_microphone(name: str = "") -> Iterator[Int16s]:
+def stream_microphone(name: str = "", channel: int | None = None) -> Iterator[Int16s]:
     """Raises AudioError."""
-    capture = Capture(name)
+    capture = Capture(name, channel)
     for count, samples in enumerate(capture.chunks()):
         if not count:
             log.info("listening to '%s' at %d Hz", capture.name, capture.rate_hz)

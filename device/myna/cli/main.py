@@ -10,17 +10,15 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+from myna.cli.grammar_options import add_grammar_options
+from myna.cli.options import add_channel, add_json, add_model
 from myna.cli.running import run_command
-
-
-def _add_shared(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME_OR_FOLDER", help="default: the shipped one for the language")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def _add_sources(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="audio file, or - for standard input")
     parser.add_argument("--mic", nargs="?", const="", metavar="DEVICE", help="listen until Ctrl-C; a name or number")
+    add_channel(parser)
 
 
 def _add_recognize(parser: argparse.ArgumentParser) -> None:
@@ -29,20 +27,8 @@ def _add_recognize(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threshold", type=float, help="reject results with less confidence than this, from 0 to 1")
     parser.add_argument("--nbest", type=int, default=1, metavar="N", help="give up to N sentences for each utterance")
     parser.add_argument("--partials", action="store_true", help="also print the words so far as they are heard")
-    _add_shared(parser)
-
-
-def _add_grammar(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "action",
-        choices=["check", "sample", "parse"],
-        help="validate and show guessed pronunciations; print random sentences; give the meaning of typed text",
-    )
-    parser.add_argument("operands", nargs="*", metavar="GRAMMAR [TEXT]", help="parse reads lines of input without TEXT")
-    parser.add_argument("-g", "--grammar", help="another way to name the grammar")
-    parser.add_argument("-n", "--count", type=int, default=10, help="sentences to sample (default: 10)")
-    parser.add_argument("--seed", type=int, help="makes the sample repeatable")
-    _add_shared(parser)
+    add_model(parser)
+    add_json(parser)
 
 
 def _add_tone(parser: argparse.ArgumentParser) -> None:
@@ -53,37 +39,44 @@ def _add_tone(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--manifest", metavar="TSV", help="files and their prompts, in the columns path and pinyin")
     parser.add_argument("--speaker", metavar="NAME", help="learn this voice's range, and keep it for next time")
     parser.add_argument("--plot", metavar="PNG", help="draw the pitch over the target shapes")
-    _add_shared(parser)
+    add_model(parser)
+    add_json(parser)
 
 
 def _add_practice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lesson", nargs="?", metavar="LESSON", help="a name, or a YAML or CSV file; none lists them")
     parser.add_argument("--learner", metavar="NAME", help="keep this learner's progress; without it nothing is kept")
     parser.add_argument("--mic", metavar="DEVICE", default="", help="a name or number (default: the system's)")
+    add_channel(parser)
     parser.add_argument("--check", action="store_true", help="only show how the lesson is read, or its mistakes")
     parser.add_argument("--classroom", metavar="FOLDER", help="where progress and the teacher's lessons are kept")
-    _add_shared(parser)
+    add_model(parser)
+    add_json(parser)
 
 
 def _add_pitch(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="audio file, or - for standard input")
+    add_channel(parser)
     parser.add_argument("--method", choices=["sift", "rapt"], default="sift")
     parser.add_argument("--plot", metavar="PNG", help="draw the pitch")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_json(parser)
 
 
 def _add_serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-c", "--config", help="YAML file; the flags override it")
     parser.add_argument("-g", "--grammar", help="YAML or JSGF file")
     parser.add_argument("--mic", metavar="DEVICE", help="part of a name, a number, or none")
+    add_channel(parser)
     parser.add_argument("--port", metavar="N", help="of the API; 0 picks a free one")
     parser.add_argument("--mode", choices=["always", "push", "wake", "tones"])
-    _add_shared(parser)
+    add_model(parser)
+    add_json(parser)
 
 
 def _add_doctor(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mic", metavar="DEVICE", default="", help="the microphone to try (default: the system's)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_channel(parser)
+    add_json(parser)
 
 
 COMMANDS = {
@@ -93,7 +86,7 @@ COMMANDS = {
     "practice": ("drill a Mandarin lesson in the terminal", _add_practice),
     "pitch": ("track the pitch of speech", _add_pitch),
     "recognize": ("give the intent and slots of speech", _add_recognize),
-    "grammar": ("check or try a grammar without speaking", _add_grammar),
+    "grammar": ("check or try a grammar without speaking", add_grammar_options),
 }
 
 
@@ -120,9 +113,6 @@ def _import_command(name: str) -> ModuleType:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
-    # Nothing here speaks TLS, and hashlib has its own digests. Keeping OpenSSL out saves a tenth of the memory.
-    for module in ("_hashlib", "ssl"):
-        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     logging.basicConfig(level=logging.INFO, format="myna: %(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

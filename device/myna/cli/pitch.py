@@ -10,6 +10,7 @@ from typing import IO
 import numpy as np
 
 from myna.audio.files import stream_audio
+from myna.base.arrays import Int16s
 from myna.base.errors import AudioError
 from myna.base.events import Unreadable, to_json
 from myna.cli.plotting import Plot
@@ -22,9 +23,9 @@ DECIMALS = {"times": 4, "hz": 1, "contour_hz": 1, "strength": 2}
 HZ_Q5_VALUES = 1 << 15
 
 
-def _write_track(file: str, method: str, track: IO[bytes], plotting: bool) -> None:
+def _write_track(chunks: Iterator[Int16s], method: str, track: IO[bytes], plotting: bool) -> None:
     tracker = PitchTracker(method)
-    for samples in stream_audio(file):
+    for samples in chunks:
         track.write(tracker.push(samples).tobytes())
         if plotting and track.tell() // FRAME.itemsize * FRAME_SECONDS > LONGEST_PLOT_SECONDS:
             raise AudioError(f"the audio is longer than the {LONGEST_PLOT_SECONDS} s that --plot draws")
@@ -68,7 +69,7 @@ def run(arguments: Namespace) -> int:
     for file in arguments.files:
         with tempfile.SpooledTemporaryFile(max_size=1 << 20) as track:
             try:
-                _write_track(file, arguments.method, track, plotting=plot is not None)
+                _write_track(stream_audio(file, arguments.channel), arguments.method, track, plotting=plot is not None)
             except AudioError as error:
                 print(to_json(Unreadable(str(error)), file) if arguments.json else f"{file}: error: {error}")
                 status = 1

@@ -6,6 +6,7 @@ import os
 import select
 import subprocess
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from myna.audio.microphone import stream_microphone
+from myna.base.arrays import Int16s
 from myna.base.errors import AudioError
 from myna.base.events import Event, to_json
 from myna.classroom.drill import Drill, card_of
@@ -55,12 +57,19 @@ def _typed_lines() -> Iterator[str]:
             yield from os.read(sys.stdin.fileno(), 4096).decode(errors="replace").lower().splitlines()
 
 
+def _play_wav(content: bytes) -> None:
+    try:
+        subprocess.run(["aplay", "--quiet"], input=content)
+    except OSError:
+        log.error("playing needs aplay: sudo apt install alsa-utils")
+
+
 class _Terminal:
     def __init__(self, drill: Drill, progress: Progress, as_json: bool) -> None:
         self._drill, self._progress, self._as_json = drill, progress, as_json
         self._heard: list[Event] = []
         self._engine = Engine(Tasks(Config()), lambda event, _: self._heard.append(event))
-        self._player: subprocess.Popen[bytes] | None = None
+        self._player: threading.Thread | None = None
 
     def _show(self, event: Event, sentence: str) -> None:
         print(to_json(event) if self._as_json else sentence)
@@ -84,27 +93,21 @@ class _Terminal:
                 self._advance()
 
     def _play(self, corrected: bool) -> None:
-        """From a file in memory, so that the microphone is read meanwhile and the sound touches no disk."""
-        if not self._drill.recording or self._player:
-            return
-        with os.fdopen(os.memfd_create("attempt"), "w+b") as sound:
-            sound.write(self._drill.recording.wav(corrected))
-            sound.seek(0)
-            try:
-                self._player = subprocess.Popen(["aplay", "--quiet"], stdin=sound)
-            except OSError:
-                log.error("playing needs aplay: sudo apt install alsa-utils")
+        """On a thread, so that the microphone is read meanwhile."""
+        if self._drill.recording and not self._player:
+            self._player = threading.Thread(target=_play_wav, args=[self._drill.recording.wav(corrected)], daemon=True)
+            self._player.start()
 
     def _mute_while_playing(self) -> None:
-        if self._player and self._player.poll() is not None:
+        if self._player and not self._player.is_alive():
             self._player = None
         if self._engine.muted != bool(self._player):
             self._engine.muted = bool(self._player)
             self._engine.interrupt("muted")
 
-    def run(self, microphone: str) -> None:
+    def run(self, chunks: Iterator[Int16s]) -> None:
         self._begin_turn()
-        for samples in stream_microphone(microphone):
+        for samples in chunks:
             self._engine.hear(samples)
             while self._heard:
                 self._take(self._heard.pop(0))
@@ -151,7 +154,7 @@ def run(arguments: Namespace) -> int:
     log.info(KEYS)
     try:
         with suppress(KeyboardInterrupt):
-            _Terminal(drill, progress, arguments.json).run(arguments.mic)
+            _Terminal(drill, progress, arguments.json).run(stream_microphone(arguments.mic, arguments.channel))
     except AudioError as error:
         log.error("%s", error)
         return 1

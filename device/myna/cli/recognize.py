@@ -47,9 +47,9 @@ def _inputs(arguments: Namespace) -> Iterator[tuple[str | None, Iterator[Int16s]
     if arguments.mic is not None:
         from myna.audio.microphone import stream_microphone
 
-        yield None, stream_microphone(arguments.mic)
+        yield None, stream_microphone(arguments.mic, arguments.channel)
     for file in arguments.files:
-        yield file, stream_audio(file)
+        yield file, stream_audio(file, arguments.channel)
 
 
 def run(arguments: Namespace) -> int:

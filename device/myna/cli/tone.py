@@ -74,7 +74,7 @@ def run(arguments: Namespace) -> int:
 
     for item in items:
         try:
-            samples = read_at_most(item.source, LONGEST_SECONDS)
+            samples = read_at_most(item.source, LONGEST_SECONDS, arguments.channel)
             result = grader.grade(samples, item.say, arguments.speaker)
         except (AudioError, PromptError) as error:
             show(Unreadable(f"{item.place}{error}"), item.file)
@@ -85,9 +85,10 @@ def run(arguments: Namespace) -> int:
     if arguments.mic is not None:
         from myna.audio.microphone import stream_microphone
 
+        chunks = stream_microphone(arguments.mic, arguments.channel)
         try:
             with suppress(KeyboardInterrupt):
-                for result in grader.stream(stream_microphone(arguments.mic), arguments.say, arguments.speaker):
+                for result in grader.stream(chunks, arguments.say, arguments.speaker):
                     show(result, None)
         except AudioError as error:
             show(Unreadable(str(error)), None)
