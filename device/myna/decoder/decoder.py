@@ -42,7 +42,7 @@ class Decoder:
         weights = {name: round(weight * Q6) for name, weight in vars(model.weights).items()}
         frame_seconds = FRAME_SECONDS * model.acoustics.frames_per_output
         frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), model.unit_count
-        if words.costs_q6:  # a bigram, which has its own asides
+        if words.is_bigram:  # it has its own hesitations
             weights["beam"] *= 1 if words.back_offs else 2  # word pairs leave no way round a word that is badly said
         elif model.hesitations and not spotting:
             asides = {

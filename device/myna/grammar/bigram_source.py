@@ -69,7 +69,7 @@ def parse_bigram(text: str) -> Bigram:
     grams, lines = read_grams(text)
     nodes = {word: node for node, word in enumerate([START, *lines])}
     unigrams = len(nodes)
-    graph = WordGraph([{} for _ in range(unigrams + 1)], set(range(1, unigrams)))
+    graph = WordGraph([{} for _ in range(unigrams + 1)], set(range(1, unigrams)), is_bigram=True)
     for (*before, word), (log10, _) in grams.items():
         node = nodes.get(before[0]) if before else unigrams
         if word in lines and node is not None and log10 > NEVER_LOG10:

@@ -55,7 +55,7 @@ def judge(
 
     in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
     words = timed(heard.sentences[0], calibration.word_confidences(heard))
-    if grammar.word_graph.costs_q6:  # a bigram's sentence has no meaning that one wrong word would spoil
+    if grammar.word_graph.is_bigram:  # a bigram's sentence has no meaning that one wrong word would spoil
         in_grammar = sum(word.confidence for word in words) / len(words)
     meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
     ranked = []

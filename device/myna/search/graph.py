@@ -37,6 +37,7 @@ class WordGraph:
     finals: set[int]
     costs_q6: dict[tuple[int, str], int] = field(default_factory=dict)  # of a word from a node
     back_offs: dict[int, tuple[int, int]] = field(default_factory=dict)  # another node whose words follow, and the cost
+    is_bigram: bool = False  # its sentences are likely or unlikely, and have no meaning
 
     @staticmethod
     def of_sentence(words: Sequence[str]) -> WordGraph:

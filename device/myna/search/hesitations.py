@@ -11,7 +11,7 @@ COST = 6  # so that a grammar's own "please" comes first
 
 def with_hesitations(words: WordGraph, places: Collection[str]) -> WordGraph:
     """Adds a word HESITATION + place for each of those places. People hesitate where there is a choice."""
-    graph = WordGraph(list(words.arcs), words.finals, dict(words.costs_q6), dict(words.back_offs))
+    graph = WordGraph(list(words.arcs), words.finals, dict(words.costs_q6), dict(words.back_offs), words.is_bigram)
 
     def add(place: str, node: int, target: int) -> None:
         graph.arcs[node] = {**graph.arcs[node], HESITATION + place: target}
