@@ -219,3 +219,11 @@ def test_a_minus_sign_is_said_and_a_hyphen_is_not():
     grammar = Grammar("g.yaml", text="intents: {cold: ['set -5'], warm: ['set 5'], road: ['route-66']}")
     meanings = [grammar.parse(text) for text in ("set minus five", "set \u22125", "set five", "route sixty six")]
     assert [each.intent for each in meanings] == ["cold", "cold", "warm", "road"]
+
+
+def test_entries_that_are_said_alike_give_every_value():
+    names = [("John Smith", 1), ("Jane Smith", 2), ("john smith", 3)]
+    text = "intents: {visit: ['see {name}'], other: [see jane smith]}\nslots: {name: [nobody]}"
+    grammar = Grammar("g.yaml", text=text, slots={"name": names})
+    assert [each.slots["name"] for each in grammar.meanings(["see", "john", "smith"])] == [1, 3]
+    assert grammar.meanings(["see", "jane", "smith"]) == [Meaning("visit", {"name": 2})]

@@ -13,7 +13,7 @@ from myna.decoder.decoder import Decoder
 from myna.grammar.automaton import Automaton
 from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
-from myna.grammar.meaning import Meaning, meaning_of
+from myna.grammar.meaning import Meaning, meanings_of
 from myna.grammar.pronouncing import pronounce, read_characters
 from myna.grammar.templates import words_of
 from myna.grammar.yaml_source import parse_yaml_grammar
@@ -109,9 +109,12 @@ class Grammar:
         with reporting_damage(self.model.folder):
             return Decoder(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
 
+    def meanings(self, words: Sequence[str]) -> list[Meaning]:
+        """Several if the words name several values, as two John Smiths do. Among templates, the first wins."""
+        return meanings_of(self._automaton.read(words)) if words else []
+
     def interpret(self, words: Sequence[str]) -> Meaning | None:
-        entries = self._automaton.read(words) if words else None
-        return None if entries is None else meaning_of(entries)
+        return next(iter(self.meanings(words)), None)
 
     def parse(self, text: str) -> Meaning | None:
         """The meaning of typed text, or None if the grammar has no such sentence."""

@@ -4,8 +4,9 @@ Each expression is built once for each state that can follow it, so sentences sh
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from myna.base.errors import DocumentError, suggestion
 from myna.base.text import starts_with_number
@@ -29,14 +30,14 @@ MOST_STATES = 300_000
 MOST_WORDS = 60_000  # different ones
 MOST_STEPS = 2_000_000  # of work in making the automaton and its word graph
 DEEPEST_NESTING = 200
+MOST_TRAILS = 16  # kept among the paths that meet in one state
 END = 0
 FORK = ""  # the entry of a state that adds nothing to a path
 
 _NUMERAL = re.compile(r"0|-?[1-9][0-9]{0,8}|-?[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
 
-# What a path has passed, newest first, as linked pairs. An entry is a word, a tag that opens, or None to close one.
-Trail = tuple[str | Tagged | None, "Trail"] | tuple[()]
-Trails = tuple[Trail, "Trails"] | tuple[()]  # one for each word
+# What a path has passed. An entry is a word, a tag that opens, or None to close one.
+Trail = tuple[str | Tagged | None, ...]
 
 
 def _too_large(line: int | None = None) -> DocumentError:
@@ -150,29 +151,42 @@ class Automaton:
         if self._steps > MOST_STEPS:
             raise _too_large()
 
-    def _next_words(self, starts: Iterable[int], seen: set[int]) -> Iterator[tuple[str, int, Trail]]:
-        """Each word that can come next, the state after it and the tags on the way. The word '' is the end."""
-        waiting: list[tuple[int, Trail]] = [(start, ()) for start in starts]
+    def _next_words(self, starts: Iterable[int], seen: set[int]) -> Iterator[tuple[str, int]]:
+        """Each word that can come next, and the state after it. The word '' is the end."""
+        waiting = list(starts)
         while waiting:
-            at, trail = waiting.pop()
-            if at in seen:
+            if (at := waiting.pop()) in seen:
                 continue
             seen.add(at)
             entry = self._entries[at]
             if at == END:
-                yield "", END, trail
+                yield "", END
             elif isinstance(entry, str) and entry != FORK:
-                yield entry, self._following[at][0], (entry, trail)
+                yield entry, self._following[at][0]
             else:
-                trail = trail if entry == FORK else (entry, trail)
-                waiting += [(following, trail) for following in reversed(self._following[at])]
+                waiting += reversed(self._following[at])
 
     def _closure(self, start: int) -> dict[str, list[tuple[int, Trail]]]:
-        if start not in self._closures:
-            reached = self._closures[start] = {}
-            for word, following, trail in self._next_words([start], set()):
-                reached.setdefault(word, []).append((following, trail))
-        return self._closures[start]
+        """For each word that can come next, the states after it and the trails there, in the order of writing."""
+        if start in self._closures:
+            return self._closures[start]
+        reached = self._closures[start] = {}
+        seen: dict[int, list[Trail]] = defaultdict(list)
+        waiting: list[tuple[int, Trail]] = [(start, ())]
+        while waiting:
+            at, trail = waiting.pop()
+            if trail in seen[at] or len(seen[at]) == MOST_TRAILS:
+                continue
+            seen[at].append(trail)
+            entry = self._entries[at]
+            if at == END:
+                reached.setdefault("", []).append((END, trail))
+            elif isinstance(entry, str) and entry != FORK:
+                reached.setdefault(entry, []).append((self._following[at][0], (*trail, entry)))
+            else:
+                trail = trail if entry == FORK else (*trail, entry)
+                waiting += [(following, trail) for following in reversed(self._following[at])]
+        return reached
 
     def _live_states(self) -> set[int]:
         """Those from which a sentence can end."""
@@ -196,7 +210,7 @@ class Automaton:
         for subset in subsets:
             targets: dict[str, list[int]] = defaultdict(list)
             seen: set[int] = set()
-            for word, following, _ in self._next_words(subset, seen):
+            for word, following in self._next_words(subset, seen):
                 if following in live:
                     targets[word].append(following)
             self._spend(sum(len(self._following[state]) for state in seen))
@@ -213,25 +227,27 @@ class Automaton:
             raise DocumentError("no sentence can be said in this grammar")
         return graph
 
-    def read(self, words: Iterable[str]) -> list[str | Tagged | None] | None:
-        """The words and tags along the sentence's first path in the order of writing, or None if it has no path."""
-        threads: dict[int, Trails] = {self._start: ()}
+    def read(self, words: Iterable[str]) -> Iterator[Trail]:
+        """The sentence's paths that differ in their tags, in the order of writing."""
+        steps: dict[tuple[int, Trail], int] = {}  # numbers each path so far, by the one before it and its last trail
+        threads = [(self._start, -1)]
         for word in [*words, ""]:
-            advanced: dict[int, Trails] = {}
-            for state, trails in threads.items():
+            advanced: dict[tuple[int, int], None] = {}
+            arrivals = Counter[int]()
+            for state, path in threads:
                 for following, trail in self._closure(state).get(word, ()):
-                    advanced.setdefault(following, (trail, trails))
-            threads = advanced
-        if END not in threads:
-            return None
-        entries: list[str | Tagged | None] = []
-        trails = threads[END]
-        while trails:
-            trail, trails = trails
-            while trail:
-                entry, trail = trail
-                entries.append(entry)
-        return entries[::-1]
+                    thread = following, steps.setdefault((path, trail), len(steps))
+                    if thread not in advanced and arrivals[following] < MOST_TRAILS:
+                        advanced[thread] = None
+                        arrivals[following] += 1
+            threads = list(advanced)
+        links = list(steps)
+        for _, path in threads:
+            trails = []
+            while path >= 0:
+                path, trail = links[path]
+                trails.append(trail)
+            yield tuple(chain.from_iterable(reversed(trails)))
 
     def spell_numerals(self, words: Iterable[str]) -> list[str]:
         """Typed text may have digits where speech has words."""

@@ -1,6 +1,6 @@
 """Reads the intent and the slots off the words and tags along a sentence's path."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from myna.base.text import join_words
@@ -46,7 +46,7 @@ class _Reader:
             self.places.setdefault(str(argument), []).extend(range(closed.first_word, len(self.words)))
 
 
-def meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
+def _meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
     reader = _Reader()
     for entry in entries:
         if isinstance(entry, str):
@@ -57,3 +57,15 @@ def meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
             reader.close()
     slots: Slots = {name: values if len(values) > 1 else values[0] for name, values in reader.values.items()}
     return Meaning(str(reader.open_tags[0].tag.argument), slots, reader.places)
+
+
+def meanings_of(paths: Iterable[Sequence[str | Tagged | None]]) -> list[Meaning]:
+    """The first path's meaning, and those of the paths that fill the same slots of the same template otherwise."""
+    meanings: list[Meaning] = []
+    first_outline = None
+    for path in paths:
+        outline = [each for each in path if isinstance(each, Tagged) and each.kind in ("intent", "slot")]
+        first_outline = first_outline or outline
+        if outline == first_outline and (meaning := _meaning_of(path)) not in meanings:
+            meanings.append(meaning)
+    return meanings
