@@ -6,6 +6,9 @@
 # is often not the one you mean. `none` serves posted audio only.
 # microphone: USB
 
+# The one channel to listen to, counted from 0. Set it for an array that also gives what its loudspeaker plays.
+# channel: 0
+
 # always: listen all the time.        push: listen after each call to /listen.
 # wake: listen after the wake phrase. tones: grade Mandarin tones.
 mode: always
@@ -37,7 +40,8 @@ grammars:
 # classroom: /var/lib/myna/classroom
 # teacher_pin: DIGITS
 
-# The API. Any address but loopback needs a token, and under systemd an IPAddressAllow line (docs/service.md).
+# The API. Without a token it answers only root, the daemon's own user and the group myna-clients. With one it answers
+# whoever has the token. Any address but loopback needs one, and under systemd an IPAddressAllow line (docs/service.md).
 # host: 127.0.0.1
 # port: 8573
 # token: the-output-of-openssl-rand-hex-16
@@ -46,7 +50,7 @@ grammars:
 # allowed_origins: ["http://localhost:3000"]
 
 # Speech to text for Home Assistant. It is off until it has a port. The protocol has no password, so only the listed
-# addresses or networks may connect.
+# addresses or networks may connect, and from this machine only the accounts above.
 # wyoming_host: 127.0.0.1
 # wyoming_port: 10300
 # wyoming_allowed: [127.0.0.1]

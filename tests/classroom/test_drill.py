@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 
 import numpy as np
@@ -83,3 +84,20 @@ def test_the_terminal_runs_the_drill_and_keeps_its_progress(microphone, beijing,
     assert process.returncode == 0
     histories = Progress(tmp_path).learner("Ana", "a.csv").histories
     assert histories == {("", "běi jīng"): [True], ("", "běi jìng"): [False]}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_the_terminal_saves_waiting_attempts_when_it_is_stopped(microphone, beijing, tmp_path, stop):
+    (tmp_path / "a.csv").write_text("pinyin\nbei3 jing4\n")
+    (obstacle := tmp_path / "class").touch()
+    microphone.plug_in(read_audio(beijing)[4000:28000])
+    options = ["--json", "--mic", "usb", "--learner", "Ana", "--classroom", obstacle]
+    command = ["timeout", "--foreground", "60", MYNA, "practice", tmp_path / "a.csv", *options]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=microphone.environment
+    ) as process:
+        assert any(json.loads(line).get("warning") for line in process.stdout)
+        obstacle.unlink()
+        process.send_signal(stop)
+        assert process.wait() == 0
+    assert Progress(tmp_path / "class").names() == ["Ana"]

@@ -90,6 +90,29 @@ def test_attempts_wait_in_memory_while_the_disk_refuses_them(progress, monkeypat
     assert (progress.warning, [row["learner"] for row in exported(progress)]) == (None, ["Ana", "Ana", "Bo"])
 
 
+def test_closing_saves_the_waiting_attempts_or_says_that_they_are_lost(progress, caplog):
+    progress.path.parent.touch()
+    progress.record(attempt())
+    progress.close()
+    assert "still cannot be written: 1" in caplog.text
+    progress.path.parent.unlink()
+    progress.close()
+    assert len(exported(Progress(progress.path.parent))) == 1
+
+
+def test_speakers_are_limited_and_known_ones_go_on(tmp_path, monkeypatch):
+    monkeypatch.setattr("myna.tones.voices.MOST_SPEAKERS", 2)
+    speakers = VoiceStore(tmp_path)
+    with pytest.raises(MynaError, match="up to 500 characters"):
+        speakers.load("a" * 501)
+    for name in ("Ana", "Bo", "ANA"):
+        speakers.save(name, VOICE)
+    for refused in (speakers.load, lambda name: speakers.save(name, VOICE)):
+        with pytest.raises(MynaError, match="already 2 speakers"):
+            refused("Cy")
+    assert (speakers.load("Bo"), len(list(tmp_path.iterdir()))) == (VOICE, 2)
+
+
 @pytest.mark.parametrize("cause", ["not a database", "it has schema 2"])
 def test_a_damaged_or_newer_database_is_left_as_it_is(progress, cause):
     progress.record(attempt())

@@ -39,6 +39,7 @@ def test_flags_override_the_file_and_paths_are_relative_to_it(tmp_path):
     [
         ("mode: push\nmicrofone: usb", "c.yaml:2: 'microfone' is not a setting; did you mean 'microphone'"),
         ("port: 99999", "c.yaml:1: port: must be a whole number"),
+        ("channel: left", "channel: must be a whole number from 0"),
         ("threshold: 0,5", "threshold: must be a number from 0 to 1"),
         ("mode: sometimes", "mode: must be one of"),
         ("mode: wake", "needs a wake_phrase"),

@@ -10,9 +10,9 @@ import pytest
 
 from helpers import manifest_rows
 from myna.audio.files import read_audio
-from myna.cli.serve import open_servers
 from myna.live.config import Config
-from myna.service.control import Control
+from myna.service.daemon import Daemon
+from myna.service.servers import serving
 
 HOURS = 24
 
@@ -29,8 +29,13 @@ async def follow(reader, seen):
             assert event["sequence"] == seen.total()
 
 
-async def soak(control, sounds):
-    host, port = (await open_servers(control)).url.removeprefix("http://").split(":")
+async def serve_and_soak(daemon, sounds):
+    async with serving(daemon) as ready:
+        return await soak(daemon.control, ready.url, sounds)
+
+
+async def soak(control, url, sounds):
+    host, port = url.removeprefix("http://").split(":")
     reader, writer = await asyncio.open_connection(host, port)
     writer.write(b"GET /events HTTP/1.1\r\nHost: localhost\r\n\r\n")
     await reader.readuntil(b"data:")
@@ -64,9 +69,9 @@ def test_memory_stays_flat_and_no_event_is_lost(shared):
         for each in manifests
         for row in manifest_rows(data / each)[:100]
     ]
-    control = Control(Config(grammars={"coffee": data / "en-coffee/coffee.yaml"}, port=0))
-    seen, memory_mb = asyncio.run(soak(control, sounds))
+    daemon = Daemon(Config(grammars={"coffee": data / "en-coffee/coffee.yaml"}, port=0))
+    seen, memory_mb = asyncio.run(serve_and_soak(daemon, sounds))
     print(f"{dict(seen)}; memory moved {max(memory_mb) - min(memory_mb):.2f} MB")
     assert max(memory_mb) - min(memory_mb) < 2
-    assert seen["listening"] - control.engine.listening == seen["ok"] + seen["rejected"] + seen["no_speech"]
+    assert seen["listening"] - daemon.control.engine.listening == seen["ok"] + seen["rejected"] + seen["no_speech"]
     assert seen["ok"] > 1000

@@ -1,4 +1,4 @@
-"""The railway example's dialogue, on typed text. tests/test_pages.py speaks to it."""
+"""The railway example's dialogue, on typed text. tests/service/test_pages.py speaks to it."""
 
 import pytest
 import yaml

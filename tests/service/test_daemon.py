@@ -1,6 +1,7 @@
 """`myna serve` as a process, through real sockets and real PyAudio."""
 
 import asyncio
+import io
 import json
 import os
 import re
@@ -11,10 +12,11 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import numpy as np
 import pytest
+import soundfile
 
 from helpers import EXAMPLES, ORDER, ORDER_SLOTS, TICKETS, hiss, run_myna, synthesised
 from myna.live.events import Level
@@ -50,6 +52,22 @@ def test_posted_audio_health_and_counters(daemon):
     assert daemon.call("GET", "/health")[1]["grammars"] == ["default"]
     assert 'myna_events_total{status="ready"} 1\n' in daemon.call("GET", "/metrics")[1]
     assert not [line for line in daemon.log if "birmingham" in line]
+
+
+def test_a_channel_of_posted_audio_can_be_picked(daemon, order):
+    soundfile.write(wav := io.BytesIO(), np.column_stack([np.zeros_like(order), order]), 16000, format="WAV")
+    replies = [daemon.call("POST", f"/recognize?channel={each}", wav.getvalue()) for each in (0, 1, 2, "left")]
+    assert [status for status, _ in replies] == [200, 200, 400, 400]
+    assert [results[0]["status"] for _, results in replies[:2]] == ["no_speech", "ok"]
+    assert "no channel 2" in daemon.call("POST", "/tone?channel=2", wav.getvalue())[1]["message"]
+
+
+def test_the_microphones_channel_is_a_setting_and_a_flag(microphone, order, tmp_path):
+    microphone.plug_in(order)
+    with configured(tmp_path, "microphone: usb\nchannel: 2", environment=microphone.environment) as daemon:
+        assert "no channel 2" in daemon.wait_for(state="lost")["message"]
+    with RunningDaemon("-c", tmp_path / "myna.yaml", "--channel", 0, environment=microphone.environment) as daemon:
+        daemon.wait_for(state="open")
 
 
 def test_posted_tones(daemon, beijing):
@@ -118,6 +136,9 @@ def test_a_token_a_listed_origin_and_the_rate_limit(tmp_path):
     with configured(tmp_path, f"microphone: none\ntoken: {TOKEN}\nallowed_origins: [http://localhost:3000]") as daemon:
         assert [daemon.call("GET", f"/health?token={token}")[0] for token in ("", "wrong", TOKEN)] == [401, 401, 200]
         headers = {"Authorization": f"Bearer {TOKEN}", "Origin": "http://localhost:3000"}
+        asking = Request(f"{daemon.ready['url']}/mute", headers={"Origin": headers["Origin"]}, method="OPTIONS")
+        with urlopen(asking) as permission:
+            assert permission.headers["Access-Control-Allow-Origin"] == headers["Origin"]
         statuses = []
         while 429 not in statuses and len(statuses) < 5000:
             statuses.append(daemon.call("POST", "/stop", **headers)[0])
@@ -230,3 +251,18 @@ def test_wyoming_transcribes_for_allowed_addresses_only(tmp_path, order, allowed
             "i'd like twenty three return tickets to birmingham please",
             "",
         ]
+
+
+@pytest.mark.parametrize(
+    ("sent", "message"),
+    [(b'{"type": "audio-chunk", "payload_length": 2000001}\n', "larger than the limit"), (b"[]\n", "malformed")],
+)
+def test_wyoming_explains_a_bad_event(tmp_path, sent, message):
+    pytest.importorskip("wyoming", reason="needs the wyoming extra")
+    with (
+        configured(tmp_path, "microphone: none\nwyoming_port: 0\nwyoming_allowed: [127.0.0.1]") as daemon,
+        socket.create_connection(("127.0.0.1", daemon.ready["wyoming_port"]), 20) as client,
+        client.makefile() as replies,
+    ):
+        client.sendall(sent + bytes(100_000))
+        assert message in replies.read()

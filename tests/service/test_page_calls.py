@@ -3,13 +3,17 @@
 import asyncio
 import shutil
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
 from helpers import ORDER, ORDER_SLOTS, TICKETS
+from myna.audio.files import read_audio
+from myna.classroom.progress import Progress
 from myna.live.config import Config
-from myna.service import guards
-from myna.service.control import Control, RefusedError
+from myna.service.daemon import Daemon
+from myna.service.errors import RefusedError
+from myna.service.http import guards
 from running_daemon import RunningDaemon
 
 PIN, TOKEN = "271828", "0123456789abcdef"
@@ -96,10 +100,32 @@ def test_an_abandoned_drill_ends_by_itself(tmp_path, monkeypatch):
     monkeypatch.setattr("myna.service.classroom.ABANDONED_SECONDS", 0)
 
     async def modes():
-        control = Control(Config(classroom=tmp_path))
-        await control.classroom.start_drill("sandhi", None)
-        during = control.state.mode
+        daemon = Daemon(Config(classroom=tmp_path))
+        await daemon.classroom.start_drill("sandhi", None)
+        during = daemon.control.state.mode
         await asyncio.sleep(0.01)
-        return during, control.state.mode
+        return during, daemon.control.state.mode
 
     assert asyncio.run(modes()) == ("tones", "always")
+
+
+def test_a_lesson_keeps_its_name_whatever_characters_it_has(tmp_path):
+    name = "第1课 {a} 100%25.csv"
+    with serve(tmp_path, f"teacher_pin: {PIN}") as daemon:
+        _, lesson = daemon.call("PUT", f"/teacher/lessons/{quote(name)}", b"pinyin\nma1", Teacher_Pin=PIN)
+        assert (lesson["name"], (tmp_path / "class/lessons" / name).exists()) == (name, True)
+        assert daemon.call("PUT", "/teacher/lessons/..%2Fa.csv", b"pinyin\nma1", Teacher_Pin=PIN)[0] == 400
+
+
+def test_waiting_attempts_are_saved_when_the_daemon_is_stopped(microphone, beijing, tmp_path):
+    (tmp_path / "myna.yaml").write_text("microphone: usb\nclassroom: .")
+    (tmp_path / "lessons").mkdir()
+    (tmp_path / "lessons/a.csv").write_text("pinyin\nbei3 jing1")
+    (obstacle := tmp_path / "progress.sqlite3").mkdir()
+    with RunningDaemon("-c", tmp_path / "myna.yaml", environment=microphone.environment) as daemon:
+        daemon.call("PUT", "/drill", {"lesson": "a.csv", "learner": "Ana"})
+        microphone.plug_in(read_audio(beijing))
+        daemon.wait_for(status="drill", attempts=1)
+        assert "not being saved" in daemon.call("GET", "/drill/choices")[1]["warning"]
+        obstacle.rmdir()
+    assert Progress(tmp_path).names() == ["Ana"]

@@ -56,7 +56,7 @@ class Stand:
             "request": lambda request: self.addresses.append(request.url.removeprefix("blob:")),
             "dialog": lambda dialog: dialog.accept(),
         }
-        for event, _listener in listeners.items():
+        for event, listener in listeners.items():
             page.on(event, listener)
             stack.callback(page.remove_listener, event, listener)
 

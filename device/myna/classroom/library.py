@@ -8,6 +8,7 @@ from pathlib import Path
 from myna.base.documents import read_text
 from myna.base.errors import DocumentError, MynaError, suggestion
 from myna.base.saving import save_text
+from myna.classroom.folder import LESSONS, put_in_order
 from myna.classroom.lessons import SUFFIXES, Lesson, parse_lesson
 from myna.tones.classifier import ToneModel
 
@@ -20,7 +21,8 @@ MOST_OWN_LESSONS = 100
 
 class LessonLibrary:
     def __init__(self, classroom: Path, model: ToneModel) -> None:
-        self._folder, self.model = classroom / "lessons", model
+        put_in_order(classroom)
+        self._folder, self.model = classroom / LESSONS, model
         self._parse = lru_cache(len(INCLUDED) + MOST_OWN_LESSONS)(partial(parse_lesson, model=model))
 
     def read(self, path: Path, name: str) -> Lesson:
@@ -63,6 +65,7 @@ class LessonLibrary:
             save_text(self._folder / file, text)
         except OSError as error:
             raise MynaError(f"cannot save the lesson: {error.strerror}") from error
+        put_in_order(self._folder.parent)
         return lesson
 
     def remove(self, file: str) -> None:

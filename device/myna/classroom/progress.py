@@ -11,7 +11,8 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from myna.base.errors import MynaError
-from myna.base.saving import data_folder
+from myna.base.saving import make_private_folder
+from myna.classroom.folder import DATABASE, put_in_order
 from myna.tones import voices
 from myna.tones.voices import Voice, VoiceStore, name_key
 
@@ -66,10 +67,6 @@ class Learner:
     histories: Histories = field(default_factory=dict)  # in one lesson
 
 
-def default_folder() -> Path:
-    return data_folder() / "classroom"
-
-
 def _tidy(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     kinds = {unicodedata.category(each) for each in name}
@@ -96,7 +93,8 @@ class Progress:
     """What a learner needs never fails for the disk's sake: `warning` says why, and attempts wait in memory."""
 
     def __init__(self, classroom: Path) -> None:
-        self.path = classroom / "progress.sqlite3"
+        put_in_order(classroom)
+        self.path = classroom / DATABASE
         self.warning: str | None = None
         self._unsaved: deque[Attempt] = deque(maxlen=MOST_UNSAVED)
         self._speakers = VoiceStore(voices.default_folder())
@@ -105,10 +103,12 @@ class Progress:
     def transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
         """Opens the file anew each time, so that a disk that is mended works at once. Only writing creates it."""
         try:
-            if writing:
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if writing and not self.path.exists():
+                make_private_folder(self.path.parent)
+                self.path.touch(0o600)  # SQLite would let everyone read it. Its journal takes the same mode.
+                put_in_order(self.path.parent)
             file = self.path if writing or (self.path.exists() and self.path.stat().st_size) else ":memory:"
-            with closing(sqlite3.connect(file, LOCK_SECONDS)) as database, database:
+            with closing(sqlite3.connect(file, timeout=LOCK_SECONDS)) as database, database:
                 database.executescript(SETTINGS)
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version == 0:
@@ -160,6 +160,16 @@ class Progress:
     def record(self, attempt: Attempt) -> None:
         """One transaction, which also takes any attempts that the disk refused earlier."""
         self._unsaved.append(attempt)
+        self._save()
+
+    def close(self) -> None:
+        """Gives the attempts that are waiting their last chance."""
+        if self._unsaved:
+            self._save()
+        if self._unsaved:
+            log.error("attempts lost, since %s still cannot be written: %d", self.path, len(self._unsaved))
+
+    def _save(self) -> None:
         with self._warning_on_failure():
             with self.transaction(writing=True) as database:
                 for each in self._unsaved:
@@ -175,4 +185,4 @@ class Progress:
         self._unsaved = deque((each for each in self._unsaved if name_key(each.learner) != key), MOST_UNSAVED)
         with self.transaction(writing=True) as database:
             database.execute("DELETE FROM learners WHERE key = ?", [key])
-            self._speakers.path(name).unlink(missing_ok=True)
+            self._speakers.delete(name)

@@ -4,12 +4,13 @@ import json
 import logging
 import os
 import select
+import signal
 import subprocess
 import sys
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -19,8 +20,9 @@ from myna.base.errors import AudioError
 from myna.base.events import Event, to_json
 from myna.classroom.drill import Drill, card_of
 from myna.classroom.events import Card, DrillState
+from myna.classroom.folder import default_folder
 from myna.classroom.library import LessonLibrary
-from myna.classroom.progress import Progress, default_folder
+from myna.classroom.progress import Progress
 from myna.cli.silencing import libraries_silenced
 from myna.cli.tone import describe
 from myna.live.config import Config
@@ -152,8 +154,11 @@ def run(arguments: Namespace) -> int:
     progress = Progress(folder)
     drill = Drill(grader, lesson, progress.learner(arguments.learner, lesson.name), progress.record)
     log.info(KEYS)
+    for number in (signal.SIGTERM, signal.SIGHUP):  # a shutdown or a closed terminal stops it as cleanly as Ctrl-C
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
-        with suppress(KeyboardInterrupt):
+        with closing(progress), suppress(KeyboardInterrupt):
             _Terminal(drill, progress, arguments.json).run(stream_microphone(arguments.mic, arguments.channel))
     except AudioError as error:
         log.error("%s", error)

@@ -7,17 +7,16 @@ import signal
 import threading
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 
 from myna.base.errors import MynaError
 from myna.cli.silencing import libraries_silenced
 from myna.live.config import Config, load_config
-from myna.live.events import Ready
 from myna.service import systemd
-from myna.service.api import Api
-from myna.service.connections import listen_on
 from myna.service.control import Control
+from myna.service.daemon import Daemon
+from myna.service.servers import serving
 
 log = logging.getLogger(__name__)
 
@@ -50,21 +49,6 @@ class _Printer:
         self._thread.join(1)
 
 
-async def open_servers(control: Control) -> Ready:
-    config = control.config
-    api = await listen_on(config.host, config.port, Api(control).handle)
-    wyoming_port = None
-    if config.wyoming_port is not None:
-        try:
-            from myna.service.wyoming_server import WyomingServer
-        except ImportError as error:
-            raise MynaError('wyoming_port needs its extra: install Myna with pip install ".[wyoming]"') from error
-        wyoming = await listen_on(config.wyoming_host, config.wyoming_port, WyomingServer(control).handle)
-        wyoming_port = wyoming.sockets[0].getsockname()[1]
-    host = f"[{config.host}]" if ":" in config.host else config.host
-    return Ready(f"http://{host}:{api.sockets[0].getsockname()[1]}", wyoming_port)
-
-
 def _log_setup(control: Control) -> None:
     tasks = control.engine.tasks
     if not tasks.queries and control.engine.mode != "tones":
@@ -91,32 +75,33 @@ async def _serve(read_config: Callable[[], Config], echo: Callable[[str], None] 
     for number, event in ((signal.SIGTERM, stopping), (signal.SIGINT, stopping), (signal.SIGHUP, reloading)):
         asyncio.get_running_loop().add_signal_handler(number, event.set)
     with libraries_silenced():
-        control = Control(read_config())
+        daemon = Daemon(read_config())
+    control = daemon.control
     control.broadcast.echo = echo
-    ready = await open_servers(control)
-    control.broadcast.publish(ready)
-    log.info("ready at %s in the mode %s", ready.url, control.engine.mode)
-    _log_setup(control)
-    systemd.notify("READY=1")
-    # If any of these fails the daemon exits, for systemd to restart: it never runs on deaf.
-    async with asyncio.TaskGroup() as group:
-        jobs = (control.microphone.run(), systemd.feed_watchdog(), _reload_on_request(control, read_config, reloading))
-        tasks = list(map(group.create_task, jobs))
-        await stopping.wait()
-        systemd.notify("STOPPING=1")
-        for task in tasks:
-            task.cancel()
-    control.engine.interrupt("stopping")
-    await asyncio.sleep(0.05)  # lets clients have that last event
+    async with aclosing(daemon), serving(daemon) as ready:
+        control.broadcast.publish(ready)
+        log.info("ready at %s in the mode %s", ready.url, control.engine.mode)
+        _log_setup(control)
+        systemd.notify("READY=1")
+        # If any of these fails the daemon exits, for systemd to restart: it never runs on deaf.
+        async with asyncio.TaskGroup() as group:
+            reloads = _reload_on_request(control, read_config, reloading)
+            tasks = list(map(group.create_task, (control.microphone.run(), systemd.feed_watchdog(), reloads)))
+            await stopping.wait()
+            systemd.notify("STOPPING=1")
+            for task in tasks:
+                task.cancel()
+        control.engine.interrupt("stopping")
     log.info("stopped")
 
 
 def run(arguments: Namespace) -> int:
     flags = {
         "microphone": arguments.mic,
-        **{key: getattr(arguments, key) for key in ("grammar", "port", "mode", "model")},
+        **{key: getattr(arguments, key) for key in ("channel", "grammar", "port", "mode", "model")},
     }
-    read_config = partial(load_config, arguments.config, {key: value for key, value in flags.items() if value})
+    given = {key: str(value) for key, value in flags.items() if value not in (None, "")}
+    read_config = partial(load_config, arguments.config, given)
     systemd.log_for_journal()
     printer = _Printer() if arguments.json else None
     asyncio.run(_serve(read_config, printer.print if printer else None))

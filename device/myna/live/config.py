@@ -14,6 +14,7 @@ from myna.recognition.wake import DEFAULT_WAKE_THRESHOLD
 
 MODES = ("always", "push", "wake", "tones")
 NO_MICROPHONE = "none"
+HIGHEST_CHANNEL = 1023
 MOST_GRAMMARS = 32
 SHORTEST_TOKEN = 16
 
@@ -23,6 +24,7 @@ Addresses = tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, ...]
 @dataclass(frozen=True)
 class Config:
     microphone: str = ""
+    channel: int | None = None
     mode: str = "always"
     grammars: dict[str, Path] = field(default_factory=dict)
     model: str | Path | None = None
@@ -98,6 +100,7 @@ def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
 
     return {
         "microphone": _text,
+        "channel": _number(int, 0, HIGHEST_CHANNEL),
         "mode": _matching("|".join(MODES), f"one of {', '.join(MODES)}"),
         "grammar": lambda value: {"default": folder / _text(value)},
         "grammars": lambda value: {name(key): folder / path for key, path in _pairs(value).items()},

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from myna.base.arrays import Int16s
@@ -10,10 +11,11 @@ from myna.classroom.drill import Drill
 from myna.classroom.events import DrillEnded, DrillState
 from myna.classroom.lessons import MOST_BYTES, Lesson
 from myna.classroom.library import INCLUDED, LessonLibrary
-from myna.classroom.progress import Attempt, Progress, default_folder
+from myna.classroom.progress import Attempt, Progress
 from myna.classroom.reports import class_report, export_csv
 from myna.live.tasks import Practice
-from myna.service.control import Control, Outcome, RefusedError
+from myna.service.control import Control
+from myna.service.errors import RefusedError
 from myna.tones.events import ToneResult, Tones
 from myna.tones.voices import name_key
 
@@ -27,23 +29,23 @@ def _listed(lesson: Lesson) -> dict[str, Any]:
 class Classroom:
     most_lesson_bytes = MOST_BYTES
 
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: Control, folder: Path) -> None:
         self._control = control
-        self._folder = control.config.classroom or default_folder()
+        self._folder = folder
         self._progress = Progress(self._folder)
         self._disk = ThreadPoolExecutor(1)
-        self._shelf: LessonLibrary | None = None
+        self._library: LessonLibrary | None = None
         self._drill: Drill | None = None
         self._abandoning: asyncio.TimerHandle | None = None
 
-    def _on_disk(self, job: Callable[..., Outcome], *arguments: Any) -> asyncio.Future[Outcome]:
+    def _on_disk[Outcome](self, job: Callable[..., Outcome], *arguments: Any) -> asyncio.Future[Outcome]:
         return asyncio.get_running_loop().run_in_executor(self._disk, job, *arguments)
 
-    async def _on_shelf(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    async def _in_library[Outcome](self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         model = (await self._control.listening_grader()).model
-        if not self._shelf or self._shelf.model is not model:  # a reload brings another
-            self._shelf = LessonLibrary(self._folder, model)
-        return await self._control.off_thread(job, self._shelf, *arguments)
+        if not self._library or self._library.model is not model:  # a reload brings another
+            self._library = LessonLibrary(self._folder, model)
+        return await self._control.off_thread(job, self._library, *arguments)
 
     @property
     def drill(self) -> Drill:
@@ -81,7 +83,7 @@ class Classroom:
 
     async def start_drill(self, lesson_name: str, name: str | None) -> DrillState:
         """There is one microphone, so this ends any other drill."""
-        lesson = await self._on_shelf(LessonLibrary.lesson, lesson_name)
+        lesson = await self._in_library(LessonLibrary.lesson, lesson_name)
         learner = await self._on_disk(self._progress.learner, name, lesson.name)
         grader = await self._control.listening_grader()
         self.end_drill()
@@ -105,12 +107,12 @@ class Classroom:
         return await self._control.off_thread(recording.wav, corrected)
 
     async def choices(self) -> dict[str, Any]:
-        lessons, _ = await self._on_shelf(LessonLibrary.survey)
+        lessons, _ = await self._in_library(LessonLibrary.survey)
         names = await self._on_disk(self._progress.names)
         return {"learners": names, "lessons": list(map(_listed, lessons)), "warning": self._progress.warning}
 
     async def report(self) -> dict[str, Any]:
-        lessons, mistakes = await self._on_shelf(LessonLibrary.survey)
+        lessons, mistakes = await self._in_library(LessonLibrary.survey)
         figures = await self._on_disk(class_report, self._progress, lessons)
         return {
             **figures,
@@ -128,7 +130,10 @@ class Classroom:
         await self._on_disk(self._progress.delete, name)
 
     async def add_lesson(self, file: str, text: str) -> dict[str, Any]:
-        return _listed(await self._on_shelf(LessonLibrary.add, file, text))
+        return _listed(await self._in_library(LessonLibrary.add, file, text))
 
     async def remove_lesson(self, file: str) -> None:
-        await self._on_shelf(LessonLibrary.remove, file)
+        await self._in_library(LessonLibrary.remove, file)
+
+    async def close(self) -> None:
+        await self._on_disk(self._progress.close)

@@ -1,12 +1,10 @@
 """What clients and signals can ask of the daemon. Slow work goes to one other thread, so listening never waits."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from myna.audio.files import read_at_most
 from myna.base.arrays import Int16s
@@ -19,28 +17,14 @@ from myna.live.tasks import Practice, Query, SlotLists, Tasks
 from myna.recognition.recognizer import Recognizer
 from myna.recognition.results import NoSpeech, Result
 from myna.service.broadcast import Broadcast
+from myna.service.errors import RefusedError
 from myna.service.supervisor import MicrophoneSupervisor
 from myna.tones.events import ToneResult
 from myna.tones.grader import ToneGrader
 
-if TYPE_CHECKING:
-    from myna.service.classroom import Classroom
-
-log = logging.getLogger(__name__)
-
 MOST_WAITING_JOBS = 4
 LONGEST_POSTED_SECONDS = 60
 NEEDS_RESTART = ("host", "port", "wyoming_host", "wyoming_port", "classroom")
-
-Outcome = TypeVar("Outcome")
-
-
-class RefusedError(MynaError):
-    """A call that is well formed but cannot be served now."""
-
-    def __init__(self, message: str, http_status: int = 409) -> None:
-        super().__init__(message)
-        self.http_status = http_status
 
 
 class Control:
@@ -60,13 +44,6 @@ class Control:
     def config(self) -> Config:
         return self.engine.tasks.config
 
-    @cached_property
-    def classroom(self) -> Classroom:
-        """A kiosk never loads it."""
-        from myna.service.classroom import Classroom
-
-        return Classroom(self)
-
     @property
     def state(self) -> State:
         engine, practice = self.engine, self.engine.tasks.practice
@@ -85,7 +62,7 @@ class Control:
         finally:
             self._jobs -= 1
 
-    async def off_thread(self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    async def off_thread[Outcome](self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
 
     def _changed(self) -> State:
@@ -183,21 +160,23 @@ class Control:
             self.engine.interrupt("mode")
         return self._changed()
 
-    async def recognize(self, audio: bytes | Int16s, name: str | None = None) -> list[Result | NoSpeech]:
+    async def recognize(
+        self, audio: bytes | Int16s, name: str | None, channel: int | None = None
+    ) -> list[Result | NoSpeech]:
         grammar, threshold = self.query(name).grammar, self.config.threshold
 
         def job() -> list[Result | NoSpeech]:
-            samples = read_at_most(audio, LONGEST_POSTED_SECONDS)
+            samples = read_at_most(audio, LONGEST_POSTED_SECONDS, channel)
             if not self._recognizer or self._recognizer.grammar is not grammar:
                 self._recognizer = Recognizer(grammar, threshold=threshold)
             return self._recognizer.recognize(samples)
 
         return await self.off_thread(job)
 
-    async def grade(self, audio: bytes, say: str | None, speaker: str | None) -> ToneResult:
+    async def grade(self, audio: bytes, say: str | None, speaker: str | None, channel: int | None) -> ToneResult:
         def job() -> ToneResult:
             grader = self._grader = self._grader or ToneGrader(self.config.tone_model)
-            return grader.grade(audio, say, speaker)
+            return grader.grade(read_at_most(audio, LONGEST_POSTED_SECONDS, channel), say, speaker)
 
         return await self.off_thread(job)
 

@@ -66,11 +66,16 @@ class MicrophoneSupervisor:
             while self._capture and self.state.state == "open" and self._take(self._capture):
                 pass
 
-    async def _listen(self, name: str) -> None:
-        with closing(Capture(name)) as capture:
+    @property
+    def _configured(self) -> tuple[str, int | None]:
+        config = self._engine.tasks.config
+        return config.microphone, config.channel
+
+    async def _listen(self, name: str, channel: int | None) -> None:
+        with closing(Capture(name, channel)) as capture:
             self._capture = capture
             try:
-                while name == self._engine.tasks.config.microphone:
+                while (name, channel) == self._configured:
                     if not self._take(capture):
                         await _readable(capture)
                     elif capture.has_backlog:
@@ -84,12 +89,12 @@ class MicrophoneSupervisor:
 
     async def run(self) -> None:
         while True:
-            name = self._engine.tasks.config.microphone
+            name, channel = self._configured
             try:
                 if name == NO_MICROPHONE:
                     self._announce("off", "none is configured")
                 else:
-                    await self._listen(name)
+                    await self._listen(name, channel)
                     self._announce("opening", "the configuration names another")
             except AudioError as error:
                 self._announce("lost", str(error))

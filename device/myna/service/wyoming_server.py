@@ -1,7 +1,9 @@
 """Speech to text for Home Assistant, over the Wyoming protocol. It needs the wyoming extra."""
 
 import asyncio
+import ipaddress
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
@@ -17,12 +19,14 @@ from myna.audio.files import Converter
 from myna.base.errors import AudioError, MynaError
 from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.recognition.results import Understood
-from myna.service.connections import WRITE_SECONDS, Connection
+from myna.service.accounts import check_account
 from myna.service.control import LONGEST_POSTED_SECONDS, Control
+from myna.service.errors import RefusedError
 
 log = logging.getLogger(__name__)
 
 MOST_EVENT_BYTES = 2_000_000
+LONGEST_LINE_BYTES = 8192
 IDLE_SECONDS = 30
 MOST_CLIENTS = 8
 
@@ -59,20 +63,54 @@ class _Request:
         return Transcript(next((each.text for each in results if isinstance(each, Understood)), "")).event()
 
 
+class _EventReader:
+    """Stands in for the stream while one event is read, for the library would take any length that it is told."""
+
+    def __init__(self, stream: asyncio.StreamReader) -> None:
+        self.readline, self._stream, self._bytes_left = stream.readline, stream, MOST_EVENT_BYTES
+
+    async def readexactly(self, count: int) -> bytes:
+        self._bytes_left -= count
+        if self._bytes_left < 0:
+            raise MynaError(f"an event is larger than the limit of {MOST_EVENT_BYTES:,} bytes")
+        return await self._stream.readexactly(count)
+
+
+async def _read_event(stream: asyncio.StreamReader) -> Event | None:
+    return await asyncio.wait_for(async_read_event(_EventReader(stream)), IDLE_SECONDS)  # type: ignore[arg-type]
+
+
 class WyomingServer:
     def __init__(self, control: Control) -> None:
         self._control = control
         self._clients = 0
 
-    async def _converse(self, connection: Connection) -> None:
+    def protocol(self) -> asyncio.Protocol:
+        """For one connection."""
+        return asyncio.StreamReaderProtocol(asyncio.StreamReader(LONGEST_LINE_BYTES), self._handle)
+
+    async def _admit(self, writer: asyncio.StreamWriter) -> bool:
+        """The protocol has no token, so a client on this machine is always judged by its account as well."""
+        connection = writer.get_extra_info("socket")
+        host = connection.getpeername()[0]
+        address = ipaddress.ip_address(host)
+        try:
+            if not any(address in each for each in self._control.config.wyoming_allowed):
+                raise RefusedError("it is not in wyoming_allowed")
+            if self._clients > MOST_CLIENTS:
+                raise RefusedError("too many clients")
+            if address.is_loopback or host == connection.getsockname()[0]:
+                await check_account(connection)
+        except RefusedError as error:
+            log.warning("refused Wyoming to %s: %s", address, error)
+            return False
+        return True
+
+    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         request = _Request()
-        while True:
-            connection.allow(MOST_EVENT_BYTES, IDLE_SECONDS)
-            event = await async_read_event(connection)  # type: ignore[arg-type]
-            if event is None:
-                return
+        while event := await _read_event(reader):
             if Describe.is_type(event.type):
-                await self._send(connection, _info(self._control))
+                await async_write_event(_info(self._control), writer)
             elif Transcribe.is_type(event.type):
                 request = _Request(Transcribe.from_event(event).name)
             elif AudioStart.is_type(event.type):
@@ -80,27 +118,27 @@ class WyomingServer:
             elif AudioChunk.is_type(event.type):
                 request.add(AudioChunk.from_event(event))
             elif AudioStop.is_type(event.type):
-                await self._send(connection, await request.transcribe(self._control))
+                await async_write_event(await request.transcribe(self._control), writer)
                 request = _Request()
 
-    @staticmethod
-    async def _send(connection: Connection, event: Event) -> None:
-        async with asyncio.timeout(WRITE_SECONDS):
-            await async_write_event(event, connection.writer)
-
-    async def handle(self, connection: Connection) -> None:
-        allowed = any(connection.address in each for each in self._control.config.wyoming_allowed)
-        if not allowed or self._clients >= MOST_CLIENTS:
-            log.warning(
-                "refused Wyoming to %s: %s", connection.address, "too many clients" if allowed else "not allowed"
-            )
-            return
-        self._clients += 1
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
-            await self._converse(connection)
+            await self._answer(reader, writer)
         except (MynaError, LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
             message = str(error) if isinstance(error, MynaError) else "a malformed event"
-            await self._send(connection, Error(message).event())
-            await connection.finish()
+            await async_write_event(Error(message).event(), writer)
+            # Closing with unread input would reset the connection and lose the message.
+            writer.write_eof()
+            async with asyncio.timeout(1):
+                while await reader.read(1 << 16):
+                    pass
+
+    async def _handle(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._clients += 1
+        try:
+            with suppress(OSError, EOFError, asyncio.CancelledError):  # which covers timeouts and shutting down
+                if await self._admit(writer):
+                    await self._converse(reader, writer)
         finally:
             self._clients -= 1
+            writer.close()

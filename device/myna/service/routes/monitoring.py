@@ -1,13 +1,29 @@
-"""The daemon's counters, in Prometheus's text format."""
+"""The daemon's health, and its counters in Prometheus's text format."""
 
 import os
 import time
+from dataclasses import asdict
 from pathlib import Path
 
-from myna.service.control import Control
+from aiohttp import web
+
+from myna.service.routes import control_of
+
+routes = web.RouteTableDef()
 
 
-def render_metrics(control: Control) -> str:
+@routes.get("/health")
+async def health(request: web.Request) -> web.Response:
+    control = control_of(request)
+    microphone = control.microphone.state
+    well = microphone.state in ("open", "off")
+    report = {"microphone": asdict(microphone), "listening": control.engine.listening, **asdict(control.state)}
+    return web.json_response({"status": "ok" if well else "deaf", **report}, status=200 if well else 503)
+
+
+@routes.get("/metrics")
+async def metrics(request: web.Request) -> web.Response:
+    control = control_of(request)
     microphone, broadcast = control.microphone, control.broadcast
     resident_bytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     by_status = {f'{{status="{status}"}}': count for status, count in sorted(broadcast.counts.items())}
@@ -29,4 +45,4 @@ def render_metrics(control: Control) -> str:
             f"{name}{labels} {value}"
             for labels, value in (values if isinstance(values, dict) else {"": values}).items()
         ]
-    return "\n".join([*lines, ""])
+    return web.Response(text="\n".join([*lines, ""]), content_type="text/plain; version=0.0.4")

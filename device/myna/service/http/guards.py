@@ -1,4 +1,4 @@
-"""Decides who may call the API."""
+"""The checks of a request: its size, its origin, the token, the PIN and the rate."""
 
 import hmac
 import ipaddress
@@ -8,14 +8,23 @@ from contextlib import suppress
 from time import monotonic
 from urllib.parse import urlsplit
 
-from myna.live.config import Config
-from myna.service.control import RefusedError
+from aiohttp.web import Request
 
+from myna.live.config import Config
+from myna.service.errors import RefusedError
+
+MOST_HEADER_BYTES = 16_384
 CALLS_A_SECOND = 50
 BURST_CALLS = 200
 FREE_PIN_GUESSES = 5
 FIRST_LOCK_SECONDS = 30
 LONGEST_LOCK_SECONDS = 900
+
+
+def check_header_size(request: Request) -> None:
+    """aiohttp limits only each line, and their number."""
+    if len(request.raw_path) + sum(len(name) + len(value) for name, value in request.raw_headers) > MOST_HEADER_BYTES:
+        raise RefusedError(f"the headers are larger than the limit of {MOST_HEADER_BYTES:,} bytes", 400)
 
 
 def _is_loopback(host_header: str) -> bool:

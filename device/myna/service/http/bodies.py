@@ -1,14 +1,15 @@
 """Reads and checks the bodies of API calls."""
 
+import asyncio
 import json
 import math
 from typing import Any
 
-from microdot import Request
+from aiohttp.web import Request
 
 from myna.base.errors import MynaError, suggestion
 from myna.grammar.expressions import SlotValue
-from myna.service.control import RefusedError
+from myna.service.errors import RefusedError
 
 MOST_AUDIO_BYTES = 12_000_000
 MOST_JSON_BYTES = 1_000_000
@@ -19,17 +20,14 @@ LONGEST_WAIT_SECONDS = 600
 
 
 async def read_body(request: Request, most_bytes: int) -> bytes:
-    connection = request.sock[0]
-    if "Transfer-Encoding" in request.headers or request.content_length < 0:
+    if "Transfer-Encoding" in request.headers:
         raise RefusedError("send the body with a Content-Length", 411)
-    if request.content_length > most_bytes:
+    if (request.content_length or 0) > most_bytes:
         raise RefusedError(f"the body is larger than the limit of {most_bytes:,} bytes", 413)
-    if request.headers.get("Expect", "").lower() == "100-continue":
-        await connection.awrite(b"HTTP/1.1 100 Continue\r\n\r\n")
-    connection.allow(most_bytes, BODY_SECONDS)
     try:
-        return await connection.readexactly(request.content_length)
-    except (OSError, EOFError) as error:
+        # Request.read would keep a copy for as long as the connection stays open.
+        return await asyncio.wait_for(request.content.read(), BODY_SECONDS)
+    except OSError as error:
         raise RefusedError("the body did not arrive whole", 408) from error
 
 

@@ -1,0 +1,1 @@
+"""What all HTTP calls share: connections, guards, bodies and replies."""
