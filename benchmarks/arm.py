@@ -1,6 +1,6 @@
-"""Instructions for each second of audio on an emulated Cortex-A53: python benchmarks/arm.py DATA FOLDER...
+"""Instructions for each second of audio on an emulated Cortex-A53: python benchmarks/arm.py DATA FOLDER
 
-Each FOLDER is an installation made by scripts/emulate-arm. This file then runs itself there, between marks.
+FOLDER is an installation made by scripts/emulate-arm. This file then runs itself there, between marks.
 """
 
 import json
@@ -69,7 +69,7 @@ def emulated(grammar: str, *files: str) -> None:
         )
 
 
-def main(data: Path, installations: list[Path], scratch: Path) -> None:
+def main(data: Path, installation: Path, scratch: Path) -> None:
     source, plugin = Path(__file__).with_name("instruction_counter.c"), scratch / "counter.so"
     subprocess.run(["gcc", "-O2", "-shared", "-fPIC", f"-DMARK={MARK}", source, "-o", plugin], check=True)
     grammar = data / "en-coffee/coffee.yaml"
@@ -78,14 +78,13 @@ def main(data: Path, installations: list[Path], scratch: Path) -> None:
     recognizer = Recognizer(grammar)
     expected = [result.slots for samples in orders for result in recognizer.recognize(samples)]
     print_header("Millions of instructions per s", *STAGES, "Same slots as here")
-    for folder in installations:
-        command = [str(folder / "bin/python"), __file__, "--emulated", str(grammar), *files]
-        environment = os.environ | {"QEMU_PLUGIN": str(plugin), "OPENBLAS_NUM_THREADS": "1"}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-        marks = [int(line.split()[1]) for line in done.stderr.splitlines() if line.startswith("instructions ")]
-        millions = np.diff(marks)[::2].reshape(len(PACES), len(STAGES)) / seconds / 1e6
-        for pace, row, line in zip(PACES, millions.tolist(), done.stdout.splitlines(), strict=True):
-            print_row([f"{folder.name}, {pace}", *row, json.loads(line) == expected])
+    command = [str(installation / "bin/python"), __file__, "--emulated", str(grammar), *files]
+    environment = os.environ | {"QEMU_PLUGIN": str(plugin), "OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    marks = [int(line.split()[1]) for line in done.stderr.splitlines() if line.startswith("instructions ")]
+    millions = np.diff(marks)[::2].reshape(len(PACES), len(STAGES)) / seconds / 1e6
+    for pace, row, line in zip(PACES, millions.tolist(), done.stdout.splitlines(), strict=True):
+        print_row([pace, *row, json.loads(line) == expected])
 
 
 if __name__ == "__main__":
@@ -93,4 +92,4 @@ if __name__ == "__main__":
         emulated(*sys.argv[2:])
     else:
         with tempfile.TemporaryDirectory() as temporary:
-            main(Path(sys.argv[1]), list(map(Path, sys.argv[2:])), Path(temporary))
+            main(Path(sys.argv[1]), Path(sys.argv[2]), Path(temporary))

@@ -5,7 +5,7 @@
 
 #if defined(__x86_64__)
 #define MYNA_HAS_AVX2 1
-#elif defined(__aarch64__) || (defined(__arm__) && defined(__linux__) && defined(__ARM_PCS_VFP))
+#elif defined(__aarch64__)
 #define MYNA_HAS_NEON 1
 #endif
 

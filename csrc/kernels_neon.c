@@ -2,10 +2,6 @@
 #include "kernels.h"
 
 #ifdef MYNA_HAS_NEON
-#ifndef __ARM_NEON
-/* 32-bit systems build for processors without NEON; simd.c asks before this file's code runs. */
-#pragma GCC target("arch=armv7-a", "fpu=neon")
-#endif
 #include <arm_neon.h>
 
 #define KERNEL static inline
@@ -58,9 +54,7 @@ KERNEL int32_t dot(const int16_t *a, const int16_t *b, int32_t count) {
         sums.low = vmlal_s16(sums.low, vget_low_s16(first), vget_low_s16(second));
         sums.high = vmlal_s16(sums.high, vget_high_s16(first), vget_high_s16(second));
     }
-    int32x4_t four = vaddq_s32(sums.low, sums.high);
-    int32x2_t two = vadd_s32(vget_low_s32(four), vget_high_s32(four));
-    return vget_lane_s32(vpadd_s32(two, two), 0);
+    return vaddvq_s32(vaddq_s32(sums.low, sums.high));
 }
 
 KERNEL void distances(const int16_t *frame_q8, const gaussian_pairs *gaussians, int32_t pairs, int32_t blocks,

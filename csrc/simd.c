@@ -3,15 +3,9 @@
 
 #include "kernels.h"
 
-#if defined(MYNA_HAS_NEON) && defined(__arm__)
-#include <sys/auxv.h>
-#endif
-
 const myna_kernels *myna_kernels_for(myna_simd simd) {
 #if defined(MYNA_HAS_AVX2)
     if (simd == MYNA_SIMD_AVX2 && __builtin_cpu_supports("avx2")) return &myna_kernels_avx2;
-#elif defined(MYNA_HAS_NEON) && defined(__arm__)
-    if (simd == MYNA_SIMD_NEON && (getauxval(AT_HWCAP) & HWCAP_ARM_NEON)) return &myna_kernels_neon;
 #elif defined(MYNA_HAS_NEON)
     if (simd == MYNA_SIMD_NEON) return &myna_kernels_neon;
 #endif

@@ -1,4 +1,4 @@
-"""The C core under sanitizers, and on emulated ARM processors, where it must give the very same bits."""
+"""The C core under sanitizers, and on an emulated ARM processor, where it must give the very same bits."""
 
 import platform
 import shutil
@@ -32,16 +32,9 @@ def test_sanitizers_find_nothing(tmp_path, plain_digest):
     assert output(program, "plain")[1] == output(program)[1] == plain_digest
 
 
-@pytest.mark.parametrize(
-    ("compiler", "emulator", "processors"),
-    [
-        ("aarch64-linux-gnu-gcc", "qemu-aarch64", {"cortex-a53": "neon"}),
-        ("arm-linux-gnueabihf-gcc", "qemu-arm", {"cortex-a7": "neon", "cortex-a7,neon=off": "plain"}),
-    ],
-)
-def test_arm_gives_the_same_bits(tmp_path, plain_digest, compiler, emulator, processors):
+def test_arm_gives_the_same_bits(tmp_path, plain_digest):
+    compiler, emulator = "aarch64-linux-gnu-gcc", "qemu-aarch64"
     if not (shutil.which(compiler) and shutil.which(emulator)):
         pytest.skip(f"needs {compiler} and {emulator}")
     program = build(tmp_path, compiler, "-O3", "-static")
-    for processor, simd in processors.items():
-        assert output(emulator, "-cpu", processor, program) == [simd, plain_digest]
+    assert output(emulator, "-cpu", "cortex-a53", program) == ["neon", plain_digest]
