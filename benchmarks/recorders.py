@@ -9,6 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+import av
 import numpy as np
 import soundfile
 import soxr
@@ -33,6 +34,19 @@ def saved(samples: Floats, rate_hz: int = SAMPLE_RATE_HZ, container: str = "WAV"
     return content.getvalue()
 
 
+def compressed(samples: Floats, container: str, codec: str, rate_hz: int, **options: str) -> bytes:
+    """By FFmpeg, as phones and browsers save it. Stereo has a column for each channel."""
+    layout = "mono" if samples.ndim == 1 else "stereo"
+    frame = av.AudioFrame.from_ndarray(samples.astype(np.float32).reshape(1, -1), "flt", layout)
+    frame.sample_rate = SAMPLE_RATE_HZ
+    with tempfile.NamedTemporaryFile() as file:
+        with av.open(file.name, "w", container, options) as output:
+            stream = output.add_stream(codec, rate_hz, layout=layout)
+            assert isinstance(stream, av.AudioStream)
+            output.mux([*stream.encode(frame), *stream.encode(None)])
+        return Path(file.name).read_bytes()
+
+
 def trimmed(samples: Floats) -> Floats:
     first, *_, last = np.flatnonzero(np.abs(samples) > 0.1 * np.abs(samples).max())
     return samples[first : last + 1]
@@ -42,9 +56,12 @@ RECORDERS: dict[str, Callable[[Floats], bytes]] = {
     "16 kHz, 16 bits": saved,
     "96 kHz, 24 bits, extensible": partial(saved, rate_hz=96000, container="WAVEX", subtype="PCM_24"),
     "44.1 kHz MP3": partial(saved, rate_hz=44100, container="MP3"),
+    "44.1 kHz M4A": partial(compressed, container="ipod", codec="aac", rate_hz=44100),
+    "48 kHz WebM": partial(compressed, container="webm", codec="libopus", rate_hz=48000),
     "8 bits": partial(saved, subtype="PCM_U8"),
     "8 kHz mu-law": partial(saved, rate_hz=8000, subtype="ULAW"),
     "on one channel of two": lambda samples: saved(np.column_stack([0 * samples, samples])),
+    "on two channels in opposite phase": lambda samples: saved(np.column_stack([samples, -samples])),
     "offset by 0.3 of full scale": lambda samples: saved(samples / 2 + 0.3),
     "20 dB low": lambda samples: saved(samples / 10),
     "peak 12 dB past clipping": lambda samples: saved(4 * samples / np.abs(samples).max()),

@@ -22,9 +22,15 @@ def _stereo_48k(samples: Int16s) -> bytes:
 class VirtualMicrophone:
     """A strict 48 kHz stereo ALSA device named `usb`. Each opening plays its recording from the start, then silence."""
 
+    _SOURCE = "platform/recipes/pcm_wavmic.c"
+
+    @staticmethod
+    def _pcm(samples: Int16s) -> bytes:
+        return _stereo_48k(samples)
+
     def __init__(self, shared: Path, folder: Path) -> None:
         plugin, self._sound = folder / "pcm_wavmic.so", folder / "mic.raw"
-        source = shared / "platform/recipes/pcm_wavmic.c"
+        source = shared / self._SOURCE
         subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-DPIC", source, "-o", plugin, "-lasound"], check=True)
         devices = f'pcm_type.wavmic {{ lib "{plugin}" }}\npcm.usb {{ type wavmic; file "{self._sound}" }}\n'
         (folder / "alsa.conf").write_text(devices + _UNOPENABLE)
@@ -32,11 +38,21 @@ class VirtualMicrophone:
 
     def plug_in(self, samples: Int16s) -> None:
         partial = self._sound.with_suffix(".partial")
-        partial.write_bytes(_stereo_48k(samples))
+        partial.write_bytes(self._pcm(samples))
         partial.replace(self._sound)
 
     def unplug(self) -> None:
         self._sound.unlink()
+
+
+class ArrayMicrophone(VirtualMicrophone):
+    """Has six channels at 16 kHz, and plays samples with a column for each."""
+
+    _SOURCE = "field/cases/array-six-channels/six.c"
+
+    @staticmethod
+    def _pcm(samples: Int16s) -> bytes:
+        return samples.tobytes()
 
 
 class SpeakingMicrophone(VirtualMicrophone):

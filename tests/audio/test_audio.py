@@ -10,7 +10,9 @@ import soxr
 
 from helpers import ORDER_SLOTS, hiss, synthesised
 from myna import AudioError
+from myna.audio import containers
 from myna.audio.files import read_at_most, read_audio, stream_audio
+from recorders import compressed
 
 
 def encoded(samples, container="WAV", subtype=None):
@@ -62,11 +64,12 @@ def test_coarse_samples_are_understood(recognizer, order, subtype):
     "fault",
     [
         lambda samples: np.column_stack([0 * samples, samples]),
+        lambda samples: np.column_stack([samples, -samples]),
         lambda samples: samples / 2 + 0.3,
         lambda samples: samples / 10,
         lambda samples: np.clip(samples * 8, -1, 1),
     ],
-    ids=["one channel", "offset", "quiet", "clipped"],
+    ids=["one channel", "opposite phase", "offset", "quiet", "clipped"],
 )
 def test_a_badly_set_recorder_is_understood(recognizer, order, fault):
     assert recognizer.recognize(encoded(fault(order / 32768), "WAVEX"))[0].slots == ORDER_SLOTS
@@ -125,11 +128,81 @@ def test_an_mp3_is_read_whole_without_its_length_and_behind_a_picture():
 
 
 @pytest.mark.parametrize(
-    ("start", "name"), [(b"\0\0\0\x20ftypM4A ", "M4A"), (b"\x1a\x45\xdf\xa3", "WebM"), (b"\1\0\2\0", "no header")]
+    ("start", "message"),
+    [(b"\0\0\0\x20ftypM4A ", "MP4 .* damaged"), (b"\x1a\x45\xdf\xa3", "WEBM .* damaged"), (b"\1\0\2\0", "no header")],
 )
-def test_a_format_that_cannot_be_read_is_named_with_its_cure(start, name):
-    with pytest.raises(AudioError, match=f"{name}.* converted.wav"):
+def test_what_cannot_be_read_is_named(start, message):
+    with pytest.raises(AudioError, match=message):
         read_file(start + bytes(20000))
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "options"),
+    [
+        ("ipod", "aac", {}),
+        ("mp4", "aac", {"movflags": "frag_keyframe+empty_moov"}),
+        ("adts", "aac", {}),
+        ("webm", "libopus", {}),
+        ("webm", "libopus", {"live": "1"}),
+        ("ipod", "alac", {}),
+    ],
+)
+def test_what_phones_and_browsers_save(tmp_path, recognizer, order, container, codec, options):
+    padded = np.concatenate([order, hiss(6, 300)])  # past what FFmpeg can go back over in a pipe
+    content = compressed(np.column_stack([padded, padded]) / 32768, container, codec, 48000, **options)
+    (tmp_path / "a").write_bytes(content)
+    samples = read_audio(tmp_path / "a")
+    assert abs(len(samples) - len(padded)) < 1600
+    assert recognizer.recognize(samples)[0].slots == ORDER_SLOTS
+    assert np.array_equal(read_file(content), samples)
+    assert np.array_equal(read_pipe(content), samples)
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "options"),
+    [("ipod", "aac", {}), ("ipod", "aac", {"movflags": "faststart"}), ("adts", "aac", {}), ("webm", "libopus", {})],
+)
+def test_a_phones_file_that_is_cut_off_is_an_error(order, container, codec, options):
+    content = compressed(order / 32768, container, codec, 48000, **options)
+    with pytest.raises(AudioError, match="cut off"):
+        read_file(content[: len(content) * 2 // 3])
+
+
+def test_joined_aac_may_change_its_rate_and_channels(order):
+    mono, stereo = order / 32768, np.column_stack([order, order]) / 32768
+    joined = read_file(compressed(mono, "adts", "aac", 16000) + compressed(stereo, "adts", "aac", 48000))
+    assert abs(len(joined) - 2 * len(order)) < 3200
+
+
+@pytest.mark.parametrize("read", [read_file, read_pipe])
+@pytest.mark.parametrize("piece_bytes", [7, 1 << 16])
+def test_joined_ogg_streams_are_all_read(monkeypatch, order, read, piece_bytes):
+    monkeypatch.setattr(containers, "RELAY_BYTES", piece_bytes)
+    soundfile.write(stereo := io.BytesIO(), np.column_stack([order, order]), 48000, "OPUS", format="OGG")
+    streams = [vorbis := encoded(order, "OGG"), vorbis, stereo.getvalue(), encoded(order[:0], "OGG"), vorbis]
+    assert np.array_equal(read(b"".join(streams)), np.concatenate(list(map(read_file, streams))))
+
+
+def test_an_ogg_stream_that_is_cut_off_in_any_page_is_an_error(order):
+    whole = encoded(order, "OGG")
+    for content in (whole[:-10], whole + whole[:-10], whole[:-10] + whole, whole[:-9000] + whole):
+        with pytest.raises(AudioError, match="cut off"):
+            read_file(content)
+    assert len(read_file(whole + b"TAG" + bytes(125))) == len(order)
+
+
+def test_a_pipe_that_must_be_held_whole_has_a_limit(monkeypatch, order):
+    monkeypatch.setattr(containers, "MOST_HELD_BYTES", 10_000)
+    with pytest.raises(AudioError, match="give a file"):
+        read_pipe(encoded(order, "FLAC"))
+
+
+def test_a_channel_can_be_picked(order):
+    content = encoded(np.column_stack([order // 2, order, 0 * order]))
+    assert np.array_equal(read_at_most(content, 60, channel=1), order)
+    for audio, channel in ((content, 3), (content, -1), (encoded(order), 1)):
+        with pytest.raises(AudioError, match=f"no channel {channel}"):
+            read_at_most(audio, 60, channel)
 
 
 def test_a_name_with_a_null_character_is_an_audio_error():

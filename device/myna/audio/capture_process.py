@@ -1,7 +1,7 @@
 """Runs PortAudio in a process of its own, because it can hang or abort and only a kill is sure to end that.
 
-`capture_process.py NAME` prints one JSON line: the input devices, and either the rate and channels of the one that it
-opened or an error. Then it writes blocks, each a count of the blocks dropped so far and then 16-bit samples.
+`capture_process.py NAME CHANNEL` prints one JSON line: the input devices, and either the rate and channels of the one
+that it opened or an error. Then it writes blocks, each a count of the blocks dropped so far and then 16-bit samples.
 It ends when its standard input closes. It imports little, to start fast and stay small.
 """
 
@@ -29,10 +29,13 @@ def _choose(port_audio: Any, inputs: list[dict[str, Any]], wanted: str) -> dict[
     if not wanted:
         return dict(port_audio.get_default_input_device_info())
     exact = [device for device in inputs if wanted in (device["name"], str(device["index"]))]
-    for device in exact or [device for device in inputs if wanted.lower() in device["name"].lower()]:
+    alike = [device for device in inputs if wanted.lower() in device["name"].lower() and not wanted.isdecimal()]
+    for device in exact or alike:
         return device
     listing = ", ".join(f"{device['index']} '{device['name']}'" for device in inputs)
-    raise OSError(f"no microphone is named '{wanted}'; there are: {listing}")
+    raise OSError(
+        f"no microphone has the {'number' if wanted.isdecimal() else 'name'} '{wanted}'; there are: {listing}"
+    )
 
 
 def _pump(open_stream: Callable[[], Any], stream: Any, frames: int) -> None:
@@ -53,7 +56,7 @@ def _pump(open_stream: Callable[[], Any], stream: Any, frames: int) -> None:
             drops += 1
 
 
-def main(wanted: str) -> None:
+def main(wanted: str, channel: int) -> None:
     report: dict[str, Any] = {"devices": []}
     try:
         import pyaudio
@@ -65,7 +68,8 @@ def main(wanted: str) -> None:
         device = _choose(port_audio, inputs, wanted)
         # At the device's own rate, since many refuse 16 kHz. A sound server offers dozens of channels, and has two.
         rate_hz, channels = round(device["defaultSampleRate"]), device["maxInputChannels"]
-        channels, frames = channels if channels <= 16 else 2, round(rate_hz * BLOCK_SECONDS)
+        channels = channels if channels <= 16 else min(channels, max(2, channel + 1))
+        frames = round(rate_hz * BLOCK_SECONDS)
         options = {"input": True, "input_device_index": device["index"], "frames_per_buffer": frames}
         open_stream = partial(port_audio.open, rate_hz, channels, pyaudio.paInt16, **options)
         stream = open_stream()
@@ -87,6 +91,6 @@ def _end_with_parent() -> None:
 if __name__ == "__main__":
     try:
         threading.Thread(target=_end_with_parent, daemon=True).start()
-        main(sys.argv[1])
+        main(sys.argv[1], int(sys.argv[2]))
     finally:
         os._exit(0)  # closing a stalled stream would hang

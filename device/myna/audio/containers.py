@@ -1,19 +1,26 @@
-"""What libsndfile needs help with: pipes, WAV headers that were never finished, and naming what it cannot read."""
+"""What libsndfile needs help with: pipes, WAV headers that were never finished, and Ogg streams joined end to end."""
 
 import math
 import os
 import re
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO, FileIO
+from itertools import groupby
+from operator import itemgetter
+
+from myna.base.errors import AudioError
 
 type File = FileIO | BytesIO
 
 HEAD_BYTES = 8192  # holds the header of any recorder
 APPENDED_TAG_BYTES = 4096  # so much after a WAV's stated end is taken for a tag, not for audio
 RELAY_BYTES = 1 << 16
+MOST_HELD_BYTES = 100_000_000
+CUT_OFF = "the file is cut off: it ends before its audio does"
 
 _NEED_SEEKING = (b"fLaC", b"caff", b"RF64")
 _MP3_FRAME = rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]"
@@ -23,22 +30,10 @@ _MP3_AS_WAV = struct.pack(
     "<4sI8sIHHIIHHH12x4sI", b"RIFF", 0x7FFF_FFFF, b"WAVEfmt ", 30, 0x55, 1, 44100, 1, 1, 0, 12, b"data", 0x7FFF_FF00
 )
 _UNCOMPRESSED_WAV_TAGS = (1, 3, 6, 7, 0xFFFE)  # integer, float, A-law, mu-law, extensible
-_FOREIGN_FORMATS = {
-    rb"....ftyp": "MP4 (M4A, AAC, 3GP)",
-    rb"\xff[\xf0\xf1\xf8\xf9]": "AAC",
-    rb"\x1a\x45\xdf\xa3": "WebM or Matroska",
-    rb"\x30\x26\xb2\x75": "WMA",
-    rb"#!AMR": "AMR",
-    rb"RIFF....AVI ": "AVI",
-    rb"OggS.{24}Speex": "Speex",
-    rb"OggS.{24}\x7fFLAC": "Ogg FLAC",
-    rb"caff": "this kind of CAF",
-    rb"wvpk": "WavPack",
-}
-
-
-def foreign_format(head: bytes) -> str | None:
-    return next((name for start, name in _FOREIGN_FORMATS.items() if re.match(start, head, re.DOTALL)), None)
+_OGG_PAGE = b"OggS\0"
+_OGG_HEADER_BYTES, _OGG_LONGEST_PAGE_BYTES = 27, 65_307
+_OGG_FIRST_PAGE = _OGG_PAGE + b"\2" + bytes(8)
+_OGG_PLAIN_PAGE = _OGG_PAGE + b"\0"
 
 
 def size_bytes(file: File) -> float:
@@ -82,39 +77,107 @@ def _mended_wav(head: bytes, size_bytes: float) -> bytes | None:
     return None
 
 
+def rest_of(head: bytes, file: File) -> Iterator[bytes]:
+    """`head`, then the rest of the file as it comes. A thread may go on reading this after the file is closed."""
+
+    def pieces(rest: File) -> Iterator[bytes]:
+        with rest:
+            yield head
+            yield from iter(partial(rest.read, RELAY_BYTES), b"")
+
+    return pieces(BytesIO(file.read()) if isinstance(file, BytesIO) else FileIO(os.dup(file.fileno())))
+
+
+def in_memory(head: bytes, file: File) -> BytesIO:
+    """For a pipe in a format that cannot be read in order. Speech is not put on the disk."""
+    whole = BytesIO()
+    for piece in rest_of(head, file):
+        if whole.write(piece) and whole.tell() > MOST_HELD_BYTES:
+            raise AudioError(f"in a pipe this format has a limit of {MOST_HELD_BYTES // 1_000_000} MB; give a file")
+    whole.seek(0)
+    return whole
+
+
 @contextmanager
-def _relayed(head: bytes, file: File) -> Iterator[FileIO]:
-    """A pipe that gives `head`, then the rest of the file as it comes."""
-    rest = BytesIO(file.read()) if isinstance(file, BytesIO) else FileIO(os.dup(file.fileno()))
+def relayed(pieces: Iterable[bytes], to_the_end: bool = False) -> Iterator[FileIO]:
+    """A pipe that gives the pieces. With `to_the_end`, leaving it waits until the thread has let go of them."""
     (outlet, inlet), failures = os.pipe(), []
 
     def relay() -> None:
-        with rest, FileIO(inlet, "w") as pipe:
+        with FileIO(inlet, "w") as pipe:
             try:
-                pending = head
-                while pending:
-                    pending = pending[pipe.write(pending) :] or rest.read(RELAY_BYTES)
+                for piece in pieces:
+                    while piece:
+                        piece = piece[pipe.write(piece) :]
             except BrokenPipeError:
                 pass  # the reader has had all that it wants
             except OSError as error:
                 failures.append(error)
 
-    threading.Thread(target=relay, daemon=True).start()
-    with FileIO(outlet) as relayed:
-        yield relayed
+    (thread := threading.Thread(target=relay, daemon=True)).start()
+    with FileIO(outlet) as reading_end:
+        yield reading_end
+    if to_the_end:
+        thread.join()
     if failures:
         raise failures[0]
 
 
-@contextmanager
-def from_the_start(head: bytes, file: File) -> Iterator[File]:
-    """What libsndfile can read of a file whose head has been taken."""
+def _numbered_by_stream(pieces: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Cuts Ogg where a stream follows another. Streams that play together have their first pages side by side."""
+    number, under_way, held = 0, False, b""
+    for piece in pieces:
+        piece = held + piece
+        whole = len(piece) - max(at for at in range(len(_OGG_FIRST_PAGE)) if piece.endswith(_OGG_FIRST_PAGE[:at]))
+        held = piece[whole:]
+        for at, part in enumerate(piece[:whole].split(_OGG_FIRST_PAGE)):
+            if at and under_way:
+                number, under_way = number + 1, False
+            under_way |= _OGG_PLAIN_PAGE in part
+            yield number, _OGG_FIRST_PAGE + part if at else part
+    yield number, held
+
+
+def _checked_ogg(file: File) -> File:
+    """libsndfile takes a last page that is cut off for junk after the end."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _OGG_LONGEST_PAGE_BYTES))
+    tail = file.read()
+    if (start := tail.rfind(_OGG_PAGE)) >= 0:
+        lengths_at = start + _OGG_HEADER_BYTES
+        body_at = lengths_at + sum(tail[lengths_at - 1 : lengths_at])
+        if body_at + sum(tail[lengths_at:body_at]) > len(tail):
+            raise AudioError(CUT_OFF)
+    file.seek(0)
+    return file
+
+
+def _ogg_streams(head: bytes, file: File) -> Iterator[File]:
+    """libsndfile stops at the end of the first, so it is given each alone."""
+    if file.seekable():
+        start = file.tell()
+        if not any(number for number, _ in _numbered_by_stream(rest_of(head, file))):
+            yield _checked_ogg(file)
+            return
+        file.seek(start)
+    for _, numbered in groupby(_numbered_by_stream(rest_of(head, file)), itemgetter(0)):
+        pieces = map(itemgetter(1), numbered)
+        if file.seekable():
+            yield _checked_ogg(BytesIO(b"".join(pieces)))
+        else:
+            with relayed(pieces, to_the_end=True) as pipe:
+                yield pipe
+
+
+def readable_parts(head: bytes, file: File) -> Generator[File]:
+    """What libsndfile can read, one after another, of a file whose head has been taken."""
     mended = _MP3_AS_WAV + head if re.match(_MP3_FRAME, head) else _mended_wav(head, size_bytes(file))
-    if file.seekable() and not mended:
+    if head.startswith(_OGG_PAGE):
+        yield from _ogg_streams(head, file)
+    elif file.seekable() and not mended:
         file.seek(0)
         yield file
     elif head.startswith(_NEED_SEEKING):
-        yield BytesIO(head + file.read())
+        yield in_memory(head, file)
     else:
-        with _relayed(mended or head, file) as pipe:
+        with relayed(rest_of(mended or head, file)) as pipe:
             yield pipe

@@ -13,6 +13,7 @@ from myna.base.arrays import Int16s
 SILENT_DBFS = -80
 CLIPPED_SHARE = 0.001
 NOISY_DBFS = -25
+IDLE_CHANNEL_DB = 20  # below the loudest
 
 
 def level_dbfs(samples: Int16s) -> float:
@@ -41,6 +42,21 @@ def opening_faults(root: Path = Path("/")) -> Iterator[str]:
         yield f"A microphone is busy: {owner} holds it. Stop that; for Myna's service, `sudo systemctl stop myna`."
     if recorders and not os.environ.get("XDG_RUNTIME_DIR") and (root / "usr/share/alsa/alsa.conf.d").is_dir():
         yield "Outside a login there is no sound server, so the default device may fail. Name the microphone itself."
+
+
+def channel_faults(levels_dbfs: list[float], heard: int | None) -> Iterator[str]:
+    loudest = int(np.argmax(levels_dbfs))
+    if heard is not None and levels_dbfs[heard] <= min(SILENT_DBFS, levels_dbfs[loudest] - IDLE_CHANNEL_DB):
+        yield f"Channel {heard} is silent, but {loudest} is not. Try `--channel {loudest}`, or the setting `channel`."
+
+
+def usb_arrays(root: Path = Path("/")) -> Iterator[str]:
+    """The names of USB devices that record more than two channels, which a sound server would mix."""
+    for stream in sorted(root.glob("proc/asound/card[0-9]*/stream*")):
+        with suppress(OSError):
+            before, _, capture = stream.read_text(errors="replace").partition("\nCapture:")
+            if any(int(count) > 2 for count in re.findall(r"Channels: (\d+)", capture)):
+                yield before.partition(" at usb-")[0]
 
 
 def level_faults(samples: Int16s) -> Iterator[str]:

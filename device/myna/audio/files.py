@@ -3,73 +3,34 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache, reduce
+from contextlib import closing
+from functools import cache
 from io import BytesIO, FileIO
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from myna.audio.containers import HEAD_BYTES, File, foreign_format, from_the_start, read_head, size_bytes
-from myna.base.arrays import Floats, Int16s
+from myna.audio import ffmpeg
+from myna.audio.containers import CUT_OFF, HEAD_BYTES, File, read_head, readable_parts, size_bytes
+from myna.audio.mixing import Converter, block_frames
+from myna.base.arrays import Int16s
 from myna.base.errors import AudioError
 from myna.features.frontend import SAMPLE_RATE_HZ
 
 if TYPE_CHECKING:
     import soundfile
 
-Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
-Sample = TypeVar("Sample", np.int16, np.float32)
+type Source = str | os.PathLike[str] | bytes  # bytes are the content of a file
 
-LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 LIVE_CHUNK_SECONDS = 0.08  # on ARM the network takes as long for one step as for two
 FILE_CHUNK_SECONDS = 1.92  # whole steps of the network, which takes time to change size
-MOST_CHUNK_VALUES = 1 << 16
 STANDARD_INPUT = 0
 UNKNOWN_LENGTH = 0x7F00_0000  # recorders that cannot seek put at least this in the header
 
 # libsndfile reads what there is of a file that was cut off, and says so only in its log.
 _SHORT_DATA = re.compile(r"^ *(?:data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
 _UNFINISHED_OGG = "lacks an end-of-stream bit"
-_CUT_OFF = "the file is cut off: it ends before its audio does"
-
-
-def _to_int16(samples: Floats) -> Int16s:
-    # fmax also turns NaN into a number.
-    scaled = np.fmax(samples, -1)
-    np.minimum(scaled, 32767 / 32768, out=scaled)
-    scaled *= 32768
-    return np.rint(scaled, out=scaled).astype(np.int16)
-
-
-class Converter:
-    """Mixes down and resamples blocks that have a column for each channel and a full scale of 1."""
-
-    def __init__(self, rate_hz: int, channel: int | None = None) -> None:
-        self._channel = channel
-        if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
-            raise AudioError(f"a sample rate of {rate_hz} Hz is outside {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ}")
-        self._resampler = None
-        if rate_hz != SAMPLE_RATE_HZ:
-            import soxr
-
-            # Medium quality keeps aliases below 16 bits, and holds less audio back than high quality does.
-            self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, dtype="float32", quality="MQ")
-
-    def push(self, block: Floats, last: bool = False) -> Int16s:
-        if self._channel is not None and len(block):
-            if not 0 <= self._channel < block.shape[1]:
-                raise AudioError(f"there is no channel {self._channel}; the last is {block.shape[1] - 1}")
-            block = block[:, self._channel, None].copy()
-        mono = block[:, 0] if block.shape[1] == 1 else reduce(np.add, block.T) / np.float32(block.shape[1])
-        return _to_int16(self._resampler.resample_chunk(mono, last) if self._resampler else mono)
-
-    def push_pcm(self, pcm: bytes, channels: int) -> Int16s:
-        """Takes whole frames of interleaved 16-bit samples."""
-        return self.push(np.divide(np.frombuffer(pcm, "<i2"), 32768, dtype=np.float32).reshape(-1, channels))
-
-    def finish(self) -> Int16s:
-        return self.push(np.zeros((0, 1), np.float32), last=True)
 
 
 @cache
@@ -88,20 +49,20 @@ def _check_whole(sound: soundfile.SoundFile) -> None:
     log = sound.extra_info
     short = _SHORT_DATA.search(log)
     if (short and int(short[2]) < int(short[1]) < UNKNOWN_LENGTH) or _UNFINISHED_OGG in log:
-        raise AudioError(_CUT_OFF)
+        raise AudioError(CUT_OFF)
 
 
 def _blocks[Sample: (np.int16, np.float32)](
     sound: soundfile.SoundFile, seconds: float, sample: type[Sample]
 ) -> Iterator[NDArray[Sample]]:
-    frames = min(round(seconds * sound.samplerate), MOST_CHUNK_VALUES // sound.channels)
+    frames = block_frames(seconds, sound.samplerate, sound.channels)
     missing = sound.frames
     while len(block := sound.read(frames, sample.__name__, always_2d=True)):
         missing -= len(block)
         yield block
     states_length = sound.format == "FLAC" or sound.subtype == "MPEG_LAYER_III"
     if states_length and sound.samplerate // 10 < missing < UNKNOWN_LENGTH:
-        raise AudioError(_CUT_OFF)
+        raise AudioError(CUT_OFF)
 
 
 def _decode(file: File, chunk_seconds: float, channel: int | None) -> Iterator[Int16s]:
@@ -126,28 +87,32 @@ def _open(source: Source) -> File:
     return BytesIO(source)
 
 
-def _unreadable(head: bytes, complaint: str) -> AudioError:
-    if name := foreign_format(head):
-        return AudioError(f"{name} audio cannot be read; convert it with: ffmpeg -i FILE converted.wav")
-    cause = complaint.removeprefix("Error : ").rstrip(".")
-    return AudioError(
-        f"damaged, cut off, or not WAV, FLAC, Ogg or MP3 audio ({cause}); try: ffmpeg -i FILE converted.wav, "
-        "or for samples with no header: sox -t raw -r RATE -e signed -b 16 -c 1 FILE converted.wav"
-    )
+def _decode_parts(head: bytes, file: File, chunk_seconds: float, channel: int | None) -> Iterator[Int16s]:
+    from soundfile import LibsndfileError
+
+    try:
+        with closing(readable_parts(head, file)) as parts:
+            for part in parts:
+                yield from _decode(part, chunk_seconds, channel)
+    except LibsndfileError as error:
+        cause = error.error_string.removeprefix("Error : ").rstrip(".")
+        raise AudioError(
+            f"damaged, cut off, or not audio in a known format ({cause}); try: ffmpeg -i FILE converted.wav, "
+            "or for samples with no header: sox -t raw -r RATE -e signed -b 16 -c 1 FILE converted.wav"
+        ) from error
 
 
 def stream_audio(source: Source, channel: int | None = None) -> Iterator[Int16s]:
-    """Reads a file, or standard input for `-`. Raises AudioError."""
-    from soundfile import LibsndfileError
-
+    """Reads a file, or standard input for `-`. Without `channel` all are mixed. Raises AudioError."""
     try:
         with _open(source) as file:
             if not (head := read_head(file)):
                 raise AudioError("the file is empty")
-            with from_the_start(head, file) as whole:
-                yield from _decode(whole, FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS, channel)
-    except LibsndfileError as error:
-        raise _unreadable(head, error.error_string) from error
+            chunk_seconds = FILE_CHUNK_SECONDS if file.seekable() else LIVE_CHUNK_SECONDS
+            if demuxer := ffmpeg.demuxer_for(head):
+                yield from ffmpeg.decode(demuxer, head, file, chunk_seconds, channel)
+            else:
+                yield from _decode_parts(head, file, chunk_seconds, channel)
     except OSError as error:
         from_windows = isinstance(error, FileNotFoundError) and "\\" in str(source)
         raise AudioError(f"{error.strerror or error}" + "; write paths with /, not \\" * from_windows) from error

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from myna.audio import capture_process
-from myna.audio.files import Converter
+from myna.audio.mixing import Converter
 from myna.base.arrays import Int16s
 from myna.base.errors import AudioError
 
@@ -28,12 +28,15 @@ NO_AUDIO = "the microphone gives no audio; is it unplugged?"
 
 
 class Capture:
-    """One attempt to listen to a device, chosen by number or part of its name. No call blocks."""
+    """One attempt to listen to a device, chosen by number or part of its name. No call blocks.
+
+    Without `channel`, two channels are mixed. Of more, only the first is heard: an array puts its best signal there,
+    and the sound of its own loudspeaker on a later one.
+    """
 
     def __init__(self, name: str, channel: int | None = None) -> None:
-        self._channel = channel
         # -P keeps the package's own modules from hiding the standard library's.
-        command = [sys.executable, "-P", capture_process.__file__, name]
+        command = [sys.executable, "-P", capture_process.__file__, name, str(channel or 0)]
         self._pipe, child_end = os.pipe()
         with contextlib.suppress(OSError):  # the system's limit may be lower
             fcntl.fcntl(self._pipe, fcntl.F_SETPIPE_SZ, RING_BYTES)
@@ -53,6 +56,8 @@ class Capture:
         self.deadline = time.monotonic() + OPENING_SECONDS  # for the next audio
         self.devices: list[str] = []
         self.name, self.rate_hz, self.channels, self._block_bytes = name, 0, 0, 0
+        self.channel = channel  # the one that is heard, or None for a mix
+        self.latest_pcm = b""  # of every channel, behind the last audio that was read
         self.dropped_blocks = 0
         self.has_backlog = False
 
@@ -70,7 +75,9 @@ class Capture:
             raise AudioError(report["error"])
         self.name, self.rate_hz, self.channels, frames = report["opened"].values()
         self._block_bytes = capture_process.DROPS.size + 2 * frames * self.channels
-        self._converter = Converter(self.rate_hz, self._channel)
+        if self.channel is None and self.channels > 2:
+            self.channel = 0
+        self._converter = Converter(self.rate_hz, self.channel)
 
     def read(self) -> Int16s:
         """The audio that has come, which may be none. Raises AudioError once this attempt has failed."""
@@ -91,10 +98,11 @@ class Capture:
             return np.zeros(0, np.int16)
         self.deadline = time.monotonic() + STALL_SECONDS
         starts = range(0, len(self._unread) - self._block_bytes + 1, self._block_bytes)
-        pcm = b"".join(self._unread[at + capture_process.DROPS.size : at + self._block_bytes] for at in starts)
+        blocks = (self._unread[at + capture_process.DROPS.size : at + self._block_bytes] for at in starts)
+        self.latest_pcm = b"".join(blocks)
         [self.dropped_blocks] = capture_process.DROPS.unpack_from(self._unread, starts[-1])
         self._unread = self._unread[starts[-1] + self._block_bytes :]
-        return self._converter.push_pcm(pcm, self.channels)
+        return self._converter.push_pcm(self.latest_pcm, self.channels)
 
     def close(self) -> None:
         self._process.kill()
@@ -119,5 +127,6 @@ def stream_microphone(name: str = "", channel: int | None = None) -> Iterator[In
     capture = Capture(name, channel)
     for count, samples in enumerate(capture.chunks()):
         if not count:
-            log.info("listening to '%s' at %d Hz", capture.name, capture.rate_hz)
+            part = "" if capture.channel is None else f"channel {capture.channel} of "
+            log.info("listening to %s'%s' at %d Hz", part, capture.name, capture.rate_hz)
         yield samples

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from myna.audio.faults import level_dbfs, level_faults, opening_faults
+from myna.audio.faults import channel_faults, level_dbfs, level_faults, opening_faults, usb_arrays
 from myna.audio.microphone import Capture
 from myna.base.errors import AudioError, MynaError
 from myna.base.native import ffi, lib
@@ -54,31 +54,43 @@ def _check_model(name: str) -> Finding:
     return _finding(f"model {name}", f"{1000 * share:.1f} ms of processor time for each second of audio", cures)
 
 
-def _check_microphone(name: str) -> Iterator[Finding]:
-    capture, heard = Capture(name), np.zeros(0, np.int16)
+def _check_channels(capture: Capture, pcm: bytes) -> Iterator[Finding]:
+    if capture.channels > 2 or capture.channel is not None:
+        levels = [level_dbfs(each) for each in np.frombuffer(pcm, "<i2").reshape(-1, capture.channels).T]
+        listing = ", ".join(f"{number}: {level}" for number, level in enumerate(levels))
+        detail = f"only channel {capture.channel} is heard, and `--channel` picks another; levels in dBFS are {listing}"
+        yield _finding("channels", detail, list(channel_faults(levels, capture.channel)))
+    if capture.channels <= 2:
+        advice = "name it with `--mic`, since a sound server may mix its loudspeaker channel in"
+        yield from (_finding("array", f"to hear '{name}', {advice}", []) for name in usb_arrays())
+
+
+def _check_microphone(name: str, channel: int | None) -> Iterator[Finding]:
+    capture, heard, pcm = Capture(name, channel), np.zeros(0, np.int16), b""
     try:
         for samples in capture.chunks():
-            heard = np.concatenate([heard, samples])
+            heard, pcm = np.concatenate([heard, samples]), pcm + capture.latest_pcm
             if len(heard) >= LISTENING_SECONDS * SAMPLE_RATE_HZ:
                 break
     except AudioError as error:
         yield Finding("microphone", "fault", str(error), [] if "PyAudio" in str(error) else list(opening_faults()))
         return
     yield _finding("microphones", ", ".join(capture.devices), [])
+    yield from _check_channels(capture, pcm)
     opened = f"'{capture.name}' at {capture.rate_hz} Hz, {capture.channels} channels, level {level_dbfs(heard)} dBFS"
     yield _finding("microphone", opened, list(level_faults(heard)))
 
 
-def _findings(microphone: str) -> Iterator[Finding]:
+def _findings(microphone: str, channel: int | None) -> Iterator[Finding]:
     simd = ffi.string(ffi.cast("myna_simd", lib.myna_simd_best())).removeprefix("MYNA_SIMD_").lower()
     yield _finding("simd", simd, [])
     yield from map(_check_model, shipped_models())
-    yield from _check_microphone(microphone)
+    yield from _check_microphone(microphone, channel)
 
 
 def run(arguments: Namespace) -> int:
     status = 0
-    for finding in _findings(arguments.mic):
+    for finding in _findings(arguments.mic, arguments.channel):
         lines = [f"{finding.status:5} {finding.check}: {finding.detail}", *(f"      {each}" for each in finding.cures)]
         print(json.dumps(asdict(finding)) if arguments.json else "\n".join(lines))
         status |= finding.status == "fault"
