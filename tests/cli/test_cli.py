@@ -2,6 +2,7 @@ import io
 import os
 import shutil
 
+import numpy as np
 import pytest
 import soundfile
 
@@ -53,6 +54,7 @@ def test_audio_from_a_pipe(order, container):
         (["recognize", "-g", TICKETS, "--threshold", "nan", ORDER], "from 0 to 1"),
         (["grammar", "check"], "give one grammar"),
         (["grammar", "check", ORDER], "not UTF-8"),
+        (["pitch", "--channel", "-1", ORDER], "counted from 0"),
         ([], "usage"),
     ],
 )
@@ -60,6 +62,23 @@ def test_a_bad_call_exits_with_2(arguments, message):
     done = run_myna(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("command", [["recognize", "-g", TICKETS], ["tone"], ["pitch"]], ids=lambda each: each[0])
+def test_a_channel_of_a_file_is_heard_as_if_alone(tmp_path, order, command):
+    soundfile.write(tmp_path / ORDER.name, np.column_stack([order[::-1], order]), 16000)
+    picked = run_myna(*command, "--json", "--channel", 1, ORDER.name, cwd=tmp_path)
+    assert json_lines(picked) == json_lines(run_myna(*command, "--json", ORDER.name, cwd=ORDER.parent))
+    assert picked.returncode == 0
+
+
+def test_a_manifest_is_graded_or_refused_whatever_its_column_is_called(tmp_path, beijing):
+    (tmp_path / "m.csv").write_text(f"Path,Pīnyīn\r\n{beijing},běi jīng\r\n", "gbk")
+    [line] = json_lines(run_myna("tone", "--json", "--manifest", tmp_path / "m.csv"))
+    assert [each["expected"] for each in line["syllables"]] == [[3], [1]]
+    (tmp_path / "m.csv").write_text(f"path,prompt\n{beijing},bei3 jing1\n")
+    done = run_myna("tone", "--manifest", tmp_path / "m.csv")
+    assert (done.returncode, "no column is named pinyin" in done.stderr) == (2, True)
 
 
 def test_check_shows_guesses_and_unused_lists(tmp_path):

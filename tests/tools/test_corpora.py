@@ -14,18 +14,20 @@ jiwer = pytest.importorskip("jiwer", reason="needs the train extra")
 pytest.importorskip("tqdm", reason="needs the train extra")
 
 import myna
+from myna.base.manifests import read_manifest
 from myna_tools.cli.main import main
 from myna_tools.corpus.layouts import Utterance, read_corpus
 from myna_tools.evaluate.scoring import Outcome, score
 from myna_tools.lang import bigram
 from myna_tools.lang.language import fit_to_corpus, load_language, split_stops, with_lexicon
+from myna_tools.lang.lexicons import read_lexicon_file
 from myna_tools.prepare import recording
 
 
-def write(folder, files):
+def write(folder, files, encoding=None):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, encoding)
 
 
 def test_every_corpus_layout(tmp_path):
@@ -53,6 +55,40 @@ def test_every_corpus_layout(tmp_path):
         Utterance(str(tmp_path / "cv/clips/c.mp3"), ("say", "hi"), "abc"),
         Utterance(str(tmp_path / "slr/bur_7865_12.wav"), ("နေ", "ကောင်း", "လား"), "bur_7865"),
     ]
+
+
+def test_a_used_kaldi_folder_gives_each_utterance_once(tmp_path):
+    tables = {"wav.scp": "u1 /a.wav\nu2 /b.wav\n", "text": "u1 go\nu2 stop\n"}
+    folders = ["train", "train/.backup", "train/split2/1", "train/split2utt/1", "train_hires"]
+    write(tmp_path, {f"{folder}/{name}": text for folder in folders for name, text in tables.items()})
+    write(tmp_path, {"train/.backup/text": "u0 mended since\n", "local/wav.scp": tables["wav.scp"]})
+    for source in ("", "train", "train/split2/1"):
+        assert [each.words for each in read_corpus(tmp_path / source)] == [("go",), ("stop",)]
+
+
+@pytest.mark.parametrize("tag", ["[noise]", "[door slam]", "<SPOKEN_NOISE>", "<unk>", "!SIL", "{breath}", "++UM++"])
+def test_a_tag_is_not_a_word(tmp_path, tag):
+    text = f"{tag} make noise {tag}你{tag}好"
+    write(tmp_path, {"wav.scp": "u a.wav", "text": f"u {text}", "m.tsv": f"path\ttext\na.wav\t{text}"})
+    for source in (tmp_path, tmp_path / "m.tsv"):
+        assert read_corpus(source)[0].words == ("make", "noise", "你", "好")
+    write(tmp_path, {"lexicon": f"{tag}\tNSN\ngo\tG OW"})
+    assert read_lexicon_file(tmp_path / "lexicon") == {"go": [("G", "OW")]}
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_corpora_and_lexicons_as_windows_saves_them(tmp_path, encoding):
+    write(tmp_path, {"wav.scp": "u a.wav", "text": "u 你好", "lexicon": "北京 b ei j ing"}, encoding)
+    assert read_corpus(tmp_path)[0].words == ("你", "好")
+    assert read_lexicon_file(tmp_path / "lexicon") == {"北京": [("b", "ei", "j", "ing")]}
+
+
+def test_common_voice_may_be_longer_than_a_manifest(tmp_path):
+    header = "client_id\tpath\tsentence" + "\t" * 5000
+    write(tmp_path, {"validated.tsv": "\n".join([header, *(f"abc\t{at}.mp3\tgo" for at in range(2001))])})
+    with pytest.raises(myna.MynaError, match="past the limit"):
+        read_manifest(tmp_path / "validated.tsv", ["path"])
+    assert len(read_corpus(tmp_path)) == 2001
 
 
 def test_kaldi_commands_are_not_run(tmp_path):
@@ -135,7 +171,7 @@ def test_recording_refuses_bad_takes_and_goes_on_where_it_stopped(tmp_path, orde
         ["", "", "", "", "", "q"], np.clip(order * 20.0, -32768, 32767).astype(np.int16), order // 60, 0 * good, good
     )
     assert ["clipped" in said, "Too quiet" in said, "No speech" in said] == [True] * 3
-    (tmp_path / "recordings.tsv").write_text((tmp_path / "recordings.tsv").read_text().rstrip())  # as an editor may
+    (tmp_path / "recordings.tsv").write_text((tmp_path / "recordings.tsv").read_text().rstrip(), "utf-16")  # an editor
     assert "That is all" in session(["", "r", "", "", "", ""], good, good, good)
     rows = manifest_rows(tmp_path / "recordings.tsv")
     assert sorted(row["text"] for row in rows) == ["one", "one", "two"]

@@ -12,7 +12,11 @@ from myna.base.errors import DocumentError
 MOST_BYTES = 4_000_000
 MOST_VALUES = 200_000
 DEEPEST_NESTING = 20
+CLEAR_LEAD = 0.05  # in the share of a reading that charset-normalizer finds garbled
 
+# Among all the encodings that the detector knows, it takes short Chinese text for Korean and French for Czech.
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NARROW_ENCODINGS = ["gb2312", "gb18030", "cp950", "cp1252", "utf_16"]
 _WIDE_COLON = re.compile(r"^( *[A-Za-z_][\w-]*)\uff1a ?", re.MULTILINE | re.ASCII)
 _OTHER_SEPARATOR = re.compile(r"[^(\uff08]*?([;\uff1b\uff0c\u3001])")
 
@@ -28,18 +32,45 @@ class Node:
     characters: int = 0  # with every alias written out
 
 
+def _is_damaged_utf8(content: bytes) -> bool:
+    """Most of what lies beyond ASCII is sound, which in another encoding it seldom is."""
+    sound = len(content.decode(errors="ignore").encode())
+    return sound - len(content.decode("ascii", errors="ignore")) > 1.5 * (len(content) - sound)
+
+
+def _likely_readings(content: bytes) -> list[str]:
+    from charset_normalizer import from_bytes
+
+    if b"\0" in content:
+        return [str(each) for each in from_bytes(content, cp_isolation=_WIDE_ENCODINGS)][:1]
+    readings = [] if _is_damaged_utf8(content) else list(from_bytes(content, cp_isolation=_NARROW_ENCODINGS))
+    # A few words are too little for the detector to tell Chinese encodings apart, so everyday simplified ones win.
+    simplified = [each for each in readings if "gb2312" in each.could_be_from_charset]
+    return [str(each) for each in simplified or readings if simplified or each.chaos < readings[0].chaos + CLEAR_LEAD]
+
+
+def decode_text(content: bytes) -> str:
+    """UTF-8, or what Windows saves in its place. Raises DocumentError rather than choose between two readings."""
+    line = None
+    if b"\0" not in content:  # ASCII in UTF-16 is also valid UTF-8
+        try:
+            return content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+    if len(readings := _likely_readings(content)) != 1:
+        raise DocumentError("this is not UTF-8 text, and its encoding is unclear; save the file as UTF-8", line)
+    return readings[0]
+
+
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
-        if len(content) > most_bytes:
-            raise DocumentError(f"the file is larger than the limit of {most_bytes // 1_000_000} MB")
-        return content.decode("utf-8-sig")
     except OSError as error:
         raise DocumentError(error.strerror or str(error)) from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise DocumentError("this is not UTF-8 text; save the file as UTF-8", line) from error
+    if len(content) > most_bytes:
+        raise DocumentError(f"the file is larger than the limit of {most_bytes // 1_000_000} MB")
+    return decode_text(content)
 
 
 def _limited(events: Iterator[yaml.Event]) -> Iterator[yaml.Event]:

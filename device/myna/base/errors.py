@@ -1,6 +1,7 @@
 """The errors that a user can put right. Their messages are written for a person."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 MOST_COMPARED_NAMES, MOST_COMPARED_LETTERS = 1000, 60
@@ -35,6 +36,14 @@ class DocumentError(MynaError):
 
     def located_in(self, file: str) -> str:
         return f"{file}:{self.line}: {self}" if self.line else f"{file}: {self}"
+
+
+@contextmanager
+def errors_located_in(file: object) -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        raise MynaError(error.located_in(str(file))) from error
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -31,7 +31,11 @@ def _items(arguments: Namespace) -> list[Item]:
     if arguments.manifest is None:
         return [Item(file, file, arguments.say) for file in arguments.files]
     manifest = Path(arguments.manifest)
-    rows = read_manifest(manifest, ["path"])
+    rows = read_manifest(manifest, ["path"], ["pinyin"])
+    columns = rows[0][1].keys() if rows else set()
+    if arguments.say is None and "pinyin" not in columns and columns - {"path", "speaker", ""}:
+        cure = "name the prompts' column so, or keep only the column path to hear the files ungraded"
+        raise MynaError(f"{manifest}: no column is named pinyin; {cure}")
     return [
         Item(row["path"], manifest.parent / row["path"], row.get("pinyin") or arguments.say, f"{manifest}:{line}: ")
         for line, row in rows

@@ -9,6 +9,7 @@ from pathlib import Path
 from myna.base.errors import MynaError
 from myna.base.text import split_words
 from myna.model.lexicon import Pronunciation
+from myna_tools.corpus.transcripts import read_lines, without_tags
 
 Lexicon = dict[str, list[Pronunciation]]
 
@@ -38,14 +39,14 @@ def cmudict_lexicon() -> tuple[Lexicon, str]:
 def read_lexicon_file(path: Path) -> Lexicon:
     """Each line is a word and its phones. A word may have several lines, numbered as word(2) or not."""
     lexicon: Lexicon = {}
-    for line, text in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
+    for line, text in enumerate(read_lines(path), 1):
         written, _, said = text.strip().partition("\t" if "\t" in text.strip() else " ")
         if not written or written.startswith((";;;", "#")):
             continue
         if not said.split():
             raise MynaError(f"{path}:{line}: '{written}' has no phones")
         phones = tuple(phone for phone in said.split() if phone.lower() not in SILENCES)
-        if phones and (word := "".join(split_words(re.sub(r"\(\d+\)$", "", written)))):
+        if phones and (word := "".join(split_words(re.sub(r"\(\d+\)$", "", without_tags(written))))):
             _add(lexicon, word, phones)
     if not lexicon:
         raise MynaError(f"{path}: found no pronunciations")

@@ -11,6 +11,7 @@ import soundfile
 
 from myna.base.arrays import Int16s
 from myna.base.errors import DocumentError, GrammarError, MynaError
+from myna.base.saving import replacing
 from myna.base.text import join_words
 from myna.features.frontend import BANDS, DB_PER_Q8, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ, Filterbank, Normaliser
 from myna.grammar import read_source
@@ -18,6 +19,7 @@ from myna.grammar.automaton import Automaton
 from myna.model.loading import language_code
 from myna.model.number_words import NumberWords
 from myna_tools.corpus.layouts import read_corpus
+from myna_tools.corpus.transcripts import read_lines
 from myna_tools.lang.language import describe
 from myna_tools.prepare.importing import HEADER, manifest_line
 from myna_tools.prepare.prompting import draw_prompts
@@ -77,10 +79,10 @@ def _keep(samples: Int16s, words: Sequence[str], speaker: str, folder: Path) -> 
         soundfile.write(file, samples, SAMPLE_RATE_HZ, format="FLAC")
         file.flush()
         os.fsync(file.fileno())
-    earlier = (folder / MANIFEST).read_bytes() if (folder / MANIFEST).exists() else b""
-    start = HEADER if not earlier else "" if earlier.endswith(b"\n") else "\n"  # an editor may have taken the last
-    with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
-        manifest.write(start + manifest_line(name, words, speaker))
+    # Written anew, since an editor may have changed its encoding or taken its last line break.
+    earlier = read_lines(folder / MANIFEST) if (folder / MANIFEST).exists() else HEADER.splitlines()
+    with replacing(folder / MANIFEST) as manifest:
+        manifest.write_text("\n".join([*earlier, manifest_line(name, words, speaker)]), encoding="utf-8")
 
 
 def _ask(question: str) -> str:
