@@ -1,16 +1,22 @@
 """The install script and the unit, under real systemd in a Debian virtual machine with no network."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from helpers import ROOT
 
-PACKAGES = "systemd,procps,curl,passwd,python3-venv,python3-dev,gcc,libc6-dev,libffi-dev,libsndfile1,portaudio19-dev"
+EARLIER_RELEASE = "61093fc"  # 0.2.0, which runs on Debian's own Python
+PACKAGES = (
+    "linux-image-amd64,systemd,procps,curl,passwd,python3-venv,python3-dev,gcc,libc6-dev,libffi-dev,libsndfile1,"
+    "portaudio19-dev"
+)
 CHECK_UNIT = """[Unit]
 SuccessAction=poweroff-force
 FailureAction=poweroff-force
@@ -20,7 +26,7 @@ StandardOutput=tty
 TTYPath=/dev/ttyS0
 ExecStart=/bin/sh /checkout/tests/vm_check.sh
 """
-BOOT = "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet panic=-1 init=/lib/systemd/systemd systemd.unit=check.service"
+BOOT = "root=/dev/vda rw console=ttyS0 quiet panic=-1 init=/lib/systemd/systemd systemd.unit=check.service"
 
 
 def shell(command, folder):
@@ -29,30 +35,47 @@ def shell(command, folder):
     ).stdout
 
 
-@pytest.mark.slow
-def test_install_restart_upgrade_and_uninstall(tmp_path):
-    if (
-        os.geteuid()
-        or sys.version_info[:2] != (3, 11)
-        or not all(map(shutil.which, ["mmdebstrap", "qemu-system-x86_64"]))
+def build_system(root):
+    """Debian as the host has it, with the Python of these tests."""
+    release, sources = platform.freedesktop_os_release()["VERSION_CODENAME"], "/etc/apt/sources.list.d/debian.sources"
+    shell(f"mmdebstrap --mode=unshare --variant=essential --include={PACKAGES} {release} root {sources}", root.parent)
+    shutil.copytree(Path(sys.base_prefix).resolve(), root / "opt/python", symlinks=True)
+    python = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    (root / "usr/local/bin" / python).symlink_to(f"/opt/python/bin/{python}")
+    (root / "etc/systemd/system/check.service").write_text(CHECK_UNIT)
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")
+
+
+def add_releases(root):
+    left_out = shutil.ignore_patterns(".git", ".venv", ".*_cache", "build", "*.so", "*.egg-info")
+    shutil.copytree(ROOT, root / "checkout", ignore=left_out)
+    shell(f"mkdir earlier && git -C '{ROOT}' archive {EARLIER_RELEASE} | tar -x -C earlier", root)
+    for python, source, wheels in (
+        (sys.executable, "checkout", "wheels"),
+        ("/usr/bin/python3", "earlier", "earlier-wheels"),
     ):
-        pytest.skip("needs root on Debian 12, with mmdebstrap and qemu-system-x86")
-    sources = "/etc/apt/sources.list.d/debian.sources"
-    shell(f"mmdebstrap --mode=unshare --variant=essential --include={PACKAGES} bookworm root {sources}", tmp_path)
-    shell("apt-get download $(apt-cache depends linux-image-cloud-amd64 | awk '/Depends/{print $2}')", tmp_path)
-    shell("dpkg-deb -x linux-image-*.deb kernel", tmp_path)
-    shutil.copytree(
-        ROOT, tmp_path / "root/checkout", ignore=shutil.ignore_patterns(".*", "build", "*.so", "*.egg-info")
+        shell(f"'{python}' -m venv --clear ../builder", root)
+        shell(f"../builder/bin/pip wheel --quiet -w {wheels} './{source}[mic,wyoming]'", root)
+
+
+def boot(folder):
+    """Gives what the console showed."""
+    shell("mke2fs -q -F -t ext4 -d root disk.img 4G", folder)
+    return shell(
+        "qemu-system-x86_64 -accel kvm -accel tcg -cpu max -m 1024 -nographic -nic none -no-reboot "
+        "-kernel root/vmlinuz -initrd root/initrd.img -drive file=disk.img,format=raw,if=virtio,cache=unsafe "
+        f"-append '{BOOT}' </dev/null",
+        folder,
     )
-    shell(f"{sys.executable} -m pip wheel --quiet -w root/wheels './root/checkout[mic,wyoming]'", tmp_path)
-    (tmp_path / "root/etc/systemd/system/check.service").write_text(CHECK_UNIT)
-    (tmp_path / "root/etc/hosts").write_text("127.0.0.1 localhost\n")
-    shell("mke2fs -q -t ext4 -d root disk.img 2G", tmp_path)
-    console = shell(
-        "qemu-system-x86_64 -accel tcg -cpu max -m 1024 -nographic -nic none -no-reboot -kernel kernel/boot/vmlinuz-* "
-        f"-drive file=disk.img,format=raw,if=none,id=d -device nvme,drive=d,serial=1 -append '{BOOT}' </dev/null",
-        tmp_path,
-    )
+
+
+@pytest.mark.slow
+def test_install_admission_restart_uninstall_and_upgrade(tmp_path):
+    if os.geteuid() or not all(map(shutil.which, ["mmdebstrap", "qemu-system-x86_64"])):
+        pytest.skip("needs root on Debian, with mmdebstrap, qemu-system-x86, python3-venv and python3-dev")
+    build_system(tmp_path / "root")
+    add_releases(tmp_path / "root")
+    console = boot(tmp_path)
     print(console)
     expected = re.findall(r"&& holds (\S+)", (ROOT / "tests/vm_check.sh").read_text())
     assert re.findall(r"^HOLDS (\S+)", console, re.MULTILINE) == expected
