@@ -117,6 +117,14 @@ def test_a_lesson_keeps_its_name_whatever_characters_it_has(tmp_path):
         assert daemon.call("PUT", "/teacher/lessons/..%2Fa.csv", b"pinyin\nma1", Teacher_Pin=PIN)[0] == 400
 
 
+def test_a_lesson_may_be_posted_as_excel_saves_it(tmp_path):
+    text = "汉字,意思\n你好,hello\n谢谢,thanks\n"
+    with serve(tmp_path, f"teacher_pin: {PIN}") as daemon:
+        for encoding in ("gbk", "utf-16", "utf-8-sig"):
+            assert daemon.call("PUT", "/teacher/lessons/a.csv", text.encode(encoding), Teacher_Pin=PIN)[0] == 200
+            assert (tmp_path / "class/lessons/a.csv").read_text() == text
+
+
 def test_waiting_attempts_are_saved_when_the_daemon_is_stopped(microphone, beijing, tmp_path):
     (tmp_path / "myna.yaml").write_text("microphone: usb\nclassroom: .")
     (tmp_path / "lessons").mkdir()

@@ -7,6 +7,7 @@ from typing import Any
 
 from aiohttp.web import Request
 
+from myna.base.documents import decode_text
 from myna.base.errors import MynaError, suggestion
 from myna.grammar.expressions import SlotValue
 from myna.service.errors import RefusedError
@@ -32,12 +33,8 @@ async def read_body(request: Request, most_bytes: int) -> bytes:
 
 
 async def read_document(request: Request, most_bytes: int) -> str:
-    try:
-        return (await read_body(request, most_bytes)).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise MynaError(
-            "this is not UTF-8 text; save the file as UTF-8, or from a spreadsheet as 'CSV UTF-8'"
-        ) from error
+    """In any encoding that a file may have. Finding that out can be slow, so listening does not wait for it."""
+    return await asyncio.to_thread(decode_text, await read_body(request, most_bytes))
 
 
 async def read_json(request: Request) -> Any:
