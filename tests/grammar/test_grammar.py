@@ -3,30 +3,10 @@ import random
 
 import pytest
 
+from grammars import jsgf, sentences, template, yaml_grammar
 from helpers import TICKETS
 from myna import Grammar, GrammarError
 from myna.grammar import Meaning
-
-
-def yaml_grammar(text):
-    return Grammar("g.yaml", text=text)
-
-
-def template(text, more=""):
-    return yaml_grammar(f'intents:\n  it: ["{text}"]\n{more}')
-
-
-def jsgf(rules):
-    return Grammar("g.gram", text=f"#JSGF V1.0;\ngrammar test;\n{rules}")
-
-
-def sentences(grammar, longest=8):
-    graph, found, paths = grammar.word_graph, set(), [(0, [])]
-    for node, words in paths:
-        if node in graph.finals:
-            found.add(" ".join(words))
-        paths += [(target, [*words, word]) for word, target in graph.arcs[node].items() if len(words) < longest]
-    return found
 
 
 @pytest.mark.parametrize(
@@ -109,7 +89,7 @@ def test_numbers_as_people_say_them():
 
 def test_sentences_are_never_listed():
     grammar = template(" ".join(["(one|two|three|four|five|six|seven|eight|nine|ten)"] * 30))
-    assert len(grammar.word_graph.arcs) == 31
+    assert len(grammar.sentence_graph.arcs) == 31
 
 
 def test_jsgf_repetition_tags_weights_and_recursion():
@@ -164,11 +144,11 @@ def test_pronunciations_are_written_looked_up_or_guessed():
         ("intents:\n  a:\n", "g.yaml:2: .* is empty"),
         ("intents:\n  a: ['{n}']\nslots:\n  n: {range: [9, 1]}", "g.yaml:4: the range from 9 to 1 is empty"),
         ("intents:\n  a: ['{n}']\nslots:\n  n: {range: [1, x]}", "g.yaml:4: a range is two whole numbers"),
-        ("intents:\n  a: ['{n}s']\nslots:\n  n: [cat]", "g.yaml:2: letters cannot be joined"),
+        ("intents:\n  a: ['{n}s']\nslots:\n  n: {range: [1, 9]}", "g.yaml:2: letters cannot be joined"),
         ("intents:\n  a: [go]\npronunciations:\n  go: G OH", "g.yaml:4: 'OH' is not a phone"),
         (
-            "intents:\n  a: [pay £5]\n  b: [北京]",
-            "g.yaml:2: cannot pronounce '£5'.*\ng.yaml:3: cannot pronounce '北'.*\ng.yaml:3: cannot pronounce '京'",
+            "intents:\n  a: [pay ∞]\n  b: [北京]",
+            "g.yaml:2: cannot pronounce '∞'.*\ng.yaml:3: cannot pronounce '北'.*\ng.yaml:3: cannot pronounce '京'",
         ),
         ("language: xx\nintents:\n  a: [go]", "g.yaml:1: no shipped model speaks 'xx'"),
         ("", "g.yaml:1: the grammar has no intents"),
@@ -191,7 +171,7 @@ def test_mistakes_are_named_with_their_line(text, message):
         ("public <a> = go\n<b> = stop;", "g.gram:4: a missing ';'"),
         ("public <a> = (go;", r"g.gram:3: .*'\)' missing"),
         ("<a> = go;", "no public rule"),
-        ("import <other.*>;", "g.gram:3: imports are not supported"),
+        ("import <other.*>;", "g.gram:3: cannot find the grammar 'other'"),
         ("public <a> = go;\n<a> = stop;", "g.gram:4: <a> is defined twice"),
         ("public <a> = <VOID>;", "no sentence"),
         ("public <a> = (a|b)* a" + " (a|b)" * 30 + ";", "too large"),
@@ -211,8 +191,7 @@ def test_files_as_windows_saves_them(tmp_path):
     path.write_bytes(text.encode("utf-8-sig"))
     assert Grammar(path).word_graph == Grammar(TICKETS).word_graph
     path.write_bytes(text.encode("utf-16"))
-    with pytest.raises(GrammarError, match="save the file as UTF-8"):
-        Grammar(path)
+    assert Grammar(path).word_graph == Grammar(TICKETS).word_graph
 
 
 def test_a_minus_sign_is_said_and_a_hyphen_is_not():

@@ -8,7 +8,12 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
-_SPOKEN_SYMBOLS = "&%@#/"
+SPOKEN_SYMBOLS = "&%@#/"
+_DASHES = "-\u2010\u2011\u2012\u2013\u2212"
+_POINT = re.compile(r"\.\d")
+_TRADE_MARKS = "[\u00a9\u00ae\u2120\u2122]"
+# Unicode's normal forms would turn one and a half into eleven halves.
+_BEFORE_FRACTION = r"(?<=\d)(?=[\u00b2\u00b3\u00bc-\u00be\u2150-\u215e])"
 # Key sequences that look the same as one letter, which Unicode's normal forms leave apart.
 _LOOKALIKES = {
     "\u0905\u093e": "\u0906",  # Devanagari aa
@@ -37,22 +42,31 @@ def _replace(pattern: str, replacement: str | Callable[[re.Match[str]], str], te
     return text if text.isascii() else re.sub(pattern, replacement, text)
 
 
+def _sign_before_digit(before: str, character: str) -> str:
+    """What is kept of it, if it is part of the numeral: a minus sign, a decimal point, or a sign between digits."""
+    if character in _DASHES and (before.isdigit() or not before.strip() or is_han(before)):
+        return "-"
+    if character in ".,:" and before.isdigit():
+        return character
+    return "0." if character == "." and before != "." and (is_han(before) or not before.isalpha()) else ""
+
+
 def split_words(text: str) -> list[str]:
     """Folds case and drops punctuation. What would be spoken stays, so that it is pronounced or refused, never lost."""
-    if text.isascii() and text.isalpha():
-        return [text.lower()]
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return text.lower().split()
+    text = _replace(_BEFORE_FRACTION, " ", _replace(_TRADE_MARKS, " ", text))
     text = unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
     text = _replace(_ZERO_FOR_WA, "\u101d", _replace(_LOOKALIKE, lambda found: _LOOKALIKES[found[0]], text))
     kept = []
     for at, character in enumerate(text):
         category = unicodedata.category(character)
-        in_number = character in ".,:" and text[at + 1 : at + 2].isdigit() and text[at - 1 : at].isdigit()
-        is_sign = character in "-\u2212" and text[at + 1 : at + 2].isdigit() and not text[at - 1 : at].strip()
-        if is_sign:
-            kept.append("-")
+        starts_number = text[at + 1 : at + 2].isdigit() or (character in _DASHES and _POINT.match(text, at + 1))
+        if starts_number and (sign := _sign_before_digit(text[at - 1 : at], character)):
+            kept.append(sign)
         elif category == "Nd":
             kept.append(str(unicodedata.digit(character)))
-        elif character == "'" or character in _SPOKEN_SYMBOLS or in_number or category[0] in "LMNS":
+        elif character == "'" or character in SPOKEN_SYMBOLS or category[0] in "LMNS":
             kept.append(character)
         elif character in _BURMESE_SYMBOL_WORDS:
             kept.append(f" {character} ")
@@ -68,6 +82,13 @@ def starts_with_number(word: str) -> bool:
 
 def is_han(text: str) -> bool:
     return not text.isascii() and bool(re.fullmatch(f"[{HAN}]+", text))
+
+
+def is_in_word(character: str) -> bool:
+    """Whether it makes one word with a letter beside it."""
+    if character.isascii():
+        return character.isalnum() or character == "'"
+    return character == "\u2019" or (unicodedata.category(character)[0] in "LMN" and not is_han(character))
 
 
 def join_words(words: Iterable[str]) -> str:

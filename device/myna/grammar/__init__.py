@@ -3,29 +3,37 @@
 import os
 import random
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from myna.base.documents import read_text
 from myna.base.errors import DocumentError, GrammarError, ModelError, suggestion
-from myna.base.text import join_words, split_words
+from myna.base.text import join_words
 from myna.decoder.decoder import Decoder
 from myna.grammar.automaton import Automaton
 from myna.grammar.bigram_source import Bigram, parse_bigram
-from myna.grammar.expressions import Choice, SlotValue, Source, Tagged
-from myna.grammar.meaning import Meaning, meanings_of
-from myna.grammar.pronouncing import pronounce, read_characters
-from myna.grammar.templates import words_of
+from myna.grammar.determinizing import MOST_PHONES, SentenceGraph, too_many_phones
+from myna.grammar.expressions import Source
+from myna.grammar.filler import Filler
+from myna.grammar.meaning import Meaning, distinct, meanings_of
+from myna.grammar.pronouncing import Pronouncer
+from myna.grammar.source_text import Neighbours, check_length
 from myna.grammar.yaml_source import parse_yaml_grammar
 from myna.model.acoustic_model import Model
 from myna.model.folder import reporting_damage
 from myna.model.loading import language_code, load_model
+from myna.search.graph import WordGraph
 from myna.search.viterbi import MAX_NBEST
+
+if TYPE_CHECKING:
+    from myna.grammar.lists import Entries
+    from myna.grammar.typed_text import TextReader
 
 __all__ = ["Grammar", "Meaning", "read_source"]
 
 LONGEST_SAMPLE = 1000  # words
-MOST_PHONES = 400_000  # along all the arcs of the word graph
+MOST_DRAWS = 200  # of a sentence, to find one with a meaning
 
 
 @cache
@@ -35,12 +43,15 @@ def _shipped_model(language: str) -> Model:
 
 
 def read_source(file: str, text: str | None = None) -> Source:
-    suffix, text = Path(file).suffix.lower(), read_text(Path(file)) if text is None else text
-    if suffix in (".gram", ".jsgf"):
+    path, text = Path(file), read_text(Path(file)) if text is None else text
+    if path.suffix.lower() == ".arpa":
+        return parse_bigram(text)
+    check_length(text)
+    if path.suffix.lower() in (".gram", ".jsgf"):
         from myna.grammar.jsgf_source import parse_jsgf_grammar
 
-        return parse_jsgf_grammar(text)
-    return parse_bigram(text) if suffix == ".arpa" else parse_yaml_grammar(text)
+        return parse_jsgf_grammar(text, Neighbours(path))
+    return parse_yaml_grammar(text, Neighbours(path))
 
 
 def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> Model:
@@ -56,21 +67,22 @@ def _model_for(source: Source, model: Model | str | os.PathLike[str] | None) -> 
     return loaded
 
 
-def _replace_values(source: Source, name: str, entries: Sequence[tuple[str, SlotValue]]) -> None:
+def _replace_values(source: Source, name: str, entries: Entries) -> None:
     """In JSGF the list is a rule."""
+    from myna.grammar.lists import list_of
+
     key = next((each for each in (f"{{{name}}}", f"<{name}>") if each in source.definitions), None)
     if key is None:
         raise DocumentError(f"there is no list '{name}'{suggestion(name, (each[1:-1] for each in source.definitions))}")
-    if wordless := [said for said, _ in entries if not split_words(said)]:
-        raise DocumentError(f"the value '{wordless[0]}' of {name} has no words")
-    source.definitions[key] = Choice([Tagged("value", value, words_of(said, 0)) for said, value in entries])
+    source.definitions[key] = list_of(entries, source, 0)
 
 
 class Grammar:
     """A checked grammar, with the model that hears it. Raises GrammarError, which names the file, line and cause.
 
-    It is read from `path`, whose suffix gives the syntax, unless `text` gives its content. `slots` replaces the
-    values of named lists with pairs of plain words and the value that they stand for.
+    It is read from `path`, whose suffix gives the syntax, unless `text` gives its content. `slots` replaces named
+    lists, with pairs of plain words and a value or with `myna.grammar.lists.Entry`. Without `skipping` it takes no
+    filler. `warnings` names what was left out, such as an entry of a list that cannot be pronounced.
     """
 
     def __init__(
@@ -78,31 +90,52 @@ class Grammar:
         path: str | os.PathLike[str],
         model: Model | str | os.PathLike[str] | None = None,
         text: str | None = None,
-        slots: Mapping[str, Sequence[tuple[str, SlotValue]]] | None = None,
+        slots: Mapping[str, Entries] | None = None,
+        skipping: bool = True,
     ) -> None:
         file = os.fspath(path)
         try:
-            source = read_source(file, text)
+            self.source = source = read_source(file, text)
             for name, entries in (slots or {}).items():
                 _replace_values(source, name, entries)
             self.model = _model_for(source, model)
-            self._automaton = Automaton(source, self.model.number_words)
-            self.word_graph = source.word_graph if isinstance(source, Bigram) else self._automaton.word_graph()
-            self.characters = read_characters(
-                self._automaton.word_lines, self.word_graph, source.pronunciations, self.model
-            )
-            self.pronunciations, self.guesses = pronounce(
-                self._automaton.word_lines, source.pronunciations, self.model, file, self.characters
-            )
-            lengths = {word: sum(map(len, spellings)) for word, spellings in self.pronunciations.items()}
-            if sum(lengths[word] for arcs in self.word_graph.arcs for word in arcs) > MOST_PHONES:
-                raise DocumentError(f"the grammar is too large: its graph has more than {MOST_PHONES:,} phones")
+            source.language = source.language if source.language_line else self.model.language
+            self.automaton = Automaton(source, self.model.number_words)
+            self._filler = Filler(source, self.automaton) if skipping and not isinstance(source, Bigram) else None
+            self.sentence_graph = source.word_graph if isinstance(source, Bigram) else self.automaton.word_graph()
+            self._pronounce(file)
         except DocumentError as error:
             raise GrammarError(error.located_in(file)) from None
+        self.word_graph = self.sentence_graph  # with filler too, for the search
+        if self._filler and isinstance(self.sentence_graph, SentenceGraph):
+            self.word_graph, self.pronunciations = self._filler.add_to(self.sentence_graph, self.pronunciations)
         self.intents = [str(intent.argument) for intent in source.intents]
-        self.words = sorted({word for arcs in self.word_graph.arcs for word in arcs})
+        self.words = sorted({word for arcs in self.sentence_graph.arcs for word in arcs})
         self.lists = {key[1:-1] for key in source.definitions}
-        self.unused = sorted(source.definitions.keys() - self._automaton.used_definitions)
+        self.unused = sorted(source.definitions.keys() - self.automaton.used_definitions - source.imported)
+        self.warnings = source.warnings
+
+    def _pronounce(self, file: str) -> None:
+        vocabulary = self.automaton.vocabulary
+        filler_words = self._filler.words - vocabulary.lines.keys() if self._filler else set()
+        vocabulary.lines |= dict.fromkeys(sorted(filler_words), 0)
+        found = Pronouncer(vocabulary, self.source, self.automaton.language, self.model, self.sentence_graph)
+        self.characters, self.pronunciations = found.characters, found.phones
+        self.guesses = [guess for guess in found.guesses if guess.word not in filler_words]
+        if unsayable := [word for word in found.unsayable if word not in filler_words]:
+            if not vocabulary.outside_values.isdisjoint(unsayable) or not self.automaton.leave_out(set(unsayable)):
+                cure = "write it out in words, or give its phones under pronunciations"
+                faults = (
+                    DocumentError(f"cannot pronounce '{word}'; {cure}", vocabulary.lines[word]) for word in unsayable
+                )
+                raise GrammarError("\n".join(fault.located_in(file) for fault in faults))
+            self.source.warnings += [
+                f"cannot pronounce '{word}', so entries with it are left out" for word in unsayable
+            ]
+            self.sentence_graph = self.automaton.word_graph()
+        lengths = {word: sum(map(len, spellings)) for word, spellings in self.pronunciations.items()}
+        if sum(lengths[word] for arcs in self.sentence_graph.arcs for word in arcs) > MOST_PHONES:
+            raise too_many_phones()
 
     def decoder(self, nbest: int = 1) -> Decoder:
         """Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can."""
@@ -110,24 +143,49 @@ class Grammar:
             return Decoder(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
 
     def meanings(self, words: Sequence[str]) -> list[Meaning]:
-        """Several if the words name several values, as two John Smiths do. Among templates, the first wins."""
-        return meanings_of(self._automaton.read(words)) if words else []
+        """Several if the words name several values, as two John Smiths do. Among templates, the first wins.
+
+        A sentence of the graph may have none, as 30 February has. It may lack its opening request, if filler took the
+        place of that.
+        """
+        if not words:
+            return []
+        requests = self._filler.stand_ins if self._filler else []
+        return meanings_of(self.automaton.read(words)) or distinct(
+            meaning for each in requests for meaning in meanings_of(self.automaton.read([*each, *words]), len(each))
+        )
 
     def interpret(self, words: Sequence[str]) -> Meaning | None:
         return next(iter(self.meanings(words)), None)
 
-    def parse(self, text: str) -> Meaning | None:
-        """The meaning of typed text, or None if the grammar has no such sentence."""
-        return self.interpret(self._automaton.spell_numerals(split_words(text)))
+    @cached_property
+    def _text_reader(self) -> TextReader:
+        from myna.grammar.typed_text import TextReader
 
-    def sample(self, chance: random.Random) -> str:
-        """A random sentence."""
-        node, words = 0, list[str]()
-        while (
-            arcs := self.word_graph.arcs[node] or self.word_graph.arcs[self.word_graph.back_offs.get(node, [node])[0]]
-        ):
-            if (node in self.word_graph.finals and chance.random() < 0.4) or len(words) == LONGEST_SAMPLE:
+        any_order = WordGraph([dict.fromkeys(self.words, 1)] * 2, {1})
+        graph = any_order if self.word_graph.is_bigram else self.word_graph
+        return TextReader(graph, self.automaton, self._filler.hesitations if self._filler else ())
+
+    def parse_all(self, text: str) -> list[Meaning]:
+        """The meanings of typed text. More than one makes it ambiguous."""
+        return next(filter(None, map(self.meanings, self._text_reader.sentences(text))), [])
+
+    def parse(self, text: str) -> Meaning | None:
+        """The first meaning of typed text, or None if the grammar has no such sentence."""
+        return next(iter(self.parse_all(text)), None)
+
+    def _draw(self, chance: random.Random) -> list[str]:
+        graph, node, words = self.sentence_graph, 0, list[str]()
+        while arcs := graph.arcs[node] or graph.arcs[graph.back_offs.get(node, [node])[0]]:
+            if (node in graph.finals and chance.random() < 0.4) or len(words) == LONGEST_SAMPLE:
                 break
             word, node = chance.choice(list(arcs.items()))
             words.append(word)
+        return words
+
+    def sample(self, chance: random.Random) -> str:
+        """A random sentence."""
+        for _ in range(MOST_DRAWS):
+            if len(words := self._draw(chance)) == LONGEST_SAMPLE or self.meanings(words):
+                break
         return join_words(words)

@@ -5,129 +5,168 @@ Each expression is built once for each state that can follow it, so sentences sh
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from myna.base.errors import DocumentError, suggestion
-from myna.base.text import starts_with_number
+from myna.base.text import split_words
+from myna.grammar.determinizing import END, FORK, SentenceGraph, States, determinize, too_large
 from myna.grammar.expressions import (
     AnyOrder,
     Choice,
     Expression,
+    Joined,
     NumberRange,
+    Phrase,
     Reference,
     Repeat,
     Sequence,
     Source,
     Tagged,
+    Typed,
     Word,
 )
+from myna.grammar.joining import Joiner
+from myna.grammar.language import Language
 from myna.grammar.numbers import spoken_range
+from myna.grammar.pronouncing import Vocabulary
+from myna.grammar.readings import spoken_forms
 from myna.model.number_words import NumberWords
-from myna.search.graph import WordGraph
 
 MOST_STATES = 300_000
 MOST_WORDS = 60_000  # different ones
-MOST_STEPS = 2_000_000  # of work in making the automaton and its word graph
+MOST_STEPS = 1_000_000  # of work in making the automaton
 DEEPEST_NESTING = 200
 MOST_TRAILS = 16  # kept among the paths that meet in one state
-END = 0
-FORK = ""  # the entry of a state that adds nothing to a path
 
-_NUMERAL = re.compile(r"0|-?[1-9][0-9]{0,8}|-?[1-9][0-9]{0,2}(,[0-9]{3}){1,2}")
+_CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{1,6}s?(?![A-Za-z])")
 
 # What a path has passed. An entry is a word, a tag that opens, or None to close one.
-Trail = tuple[str | Tagged | None, ...]
-
-
-def _too_large(line: int | None = None) -> DocumentError:
-    return DocumentError("the grammar is too large; use fewer (a;b) parts, or use long lists in fewer places", line)
+type Trail = tuple[str | Tagged | None, ...]
 
 
 class Automaton:
+    """`number_words` are the model's. The grammar's own language data may replace them."""
+
     def __init__(self, source: Source, number_words: NumberWords) -> None:
         self._source = source
-        self._number_words = number_words
-        self._entries: list[str | Tagged | None] = [FORK]  # of each state
-        self._following: list[tuple[int, ...]] = [()]
-        self._built: dict[tuple[object, int], int] = {}
-        self._numbers: dict[Expression, Expression] = {}
-        self._open_references: list[str] = []
-        self._closures: dict[int, dict[str, list[tuple[int, Trail]]]] = {}
-        self.word_lines: dict[str, int] = {}
+        self.language = Language(source.language, number_words, source.language_data)
+        self.vocabulary = Vocabulary()
         self.used_definitions: set[str] = set()
+        self._states = States()
+        self._built: dict[int, dict[object, int]] = {}  # for each state, that of each word or expression before it
+        self._expansions: dict[object, Expression | None] = {}
+        self.joiner = Joiner(self.look_up)
+        self._open_definitions: list[Expression] = []
+        self._in_value = False
         self._steps = 0
         self._start = self._build(Choice(list(source.intents)), END, 0)
         self._built.clear()
-        if len(self.word_lines) > MOST_WORDS:
-            raise DocumentError(f"the grammar is too large: it has more than {MOST_WORDS:,} different words")
+        self._expansions.clear()
+        self._closures: dict[int, dict[str, list[tuple[int, Trail]]]] = {}
+
+    def look_up(self, reference: Reference) -> Expression:
+        name, definitions = reference.name, self._source.definitions if reference.scope is None else reference.scope
+        if name not in definitions:
+            raise DocumentError(f"{name} is not defined{suggestion(name, definitions)}", reference.line)
+        if reference.scope is None:
+            self.used_definitions.add(name)
+        return definitions[name]
 
     def _add(self, entry: str | Tagged | None, *following: int) -> int:
-        if len(self._entries) > MOST_STATES:
-            raise _too_large()
-        self._entries.append(entry)
-        self._following.append(following)
-        return len(self._entries) - 1
+        if len(self._states.entries) > MOST_STATES:
+            raise too_large()
+        return self._states.add(entry, following, self._in_value)
 
     def _shared(self, entry: str | None, after: int) -> int:
-        if (entry, after) not in self._built:
-            self._built[entry, after] = self._add(entry, after)
-        return self._built[entry, after]
+        built = self._built.setdefault(after, {})
+        if entry not in built:
+            built[entry] = self._add(entry, after)
+        return built[entry]
 
-    def _spelt_out(self, numeral: str, line: int) -> Expression | None:
-        if not _NUMERAL.fullmatch(numeral) or numeral in self._source.pronunciations:
-            return None
-        number = int(numeral.replace(",", ""))
-        return spoken_range(self._number_words, number, number, line)
+    def _build_word(self, word: str, line: int, after: int) -> int:
+        self.vocabulary.add(word, line, self._in_value)
+        if len(self.vocabulary.lines) > MOST_WORDS:
+            raise DocumentError(f"the grammar is too large: it has more than {MOST_WORDS:,} different words")
+        return self._shared(word, after)
+
+    def _build_phrase(self, phrase: Phrase, after: int, depth: int) -> int:
+        if not phrase.text.islower() and not (phrase.text.istitle() and len(phrase.text) > 1):
+            self.vocabulary.capitals.update(map(str.lower, _CAPITALS.findall(phrase.text)))
+        for word in reversed(split_words(phrase.text)):
+            self._steps += 1
+            if not word.isalpha() and word not in self._source.pronunciations:
+                if word not in self._expansions:
+                    self._expansions[word] = spoken_forms(word, self.language, phrase.line)
+                if spoken := self._expansions[word]:
+                    after = self._build(spoken, after, depth + 1)
+                    continue
+            after = self._build_word(word, phrase.line, after)
+        return after
 
     def _build(self, expression: Expression, after: int, depth: int) -> int:
         """The state from which `expression` leads to the state `after`."""
         if depth > DEEPEST_NESTING:
             raise DocumentError("rules and brackets are nested too deeply")
-        self._spend(1)
-        if isinstance(expression, Word) and not starts_with_number(expression.text):
-            self.word_lines.setdefault(expression.text, expression.line)
-            return self._shared(expression.text, after)
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            raise too_large()
+        if isinstance(expression, Phrase):
+            return self._build_phrase(expression, after, depth)
+        if isinstance(expression, Word):
+            return self._build_word(expression.text, expression.line, after)
         if isinstance(expression, Sequence):
             for item in reversed(expression.items):
                 after = self._build(item, after, depth + 1)
             return after
         if isinstance(expression, Choice) and len(expression.items) == 1:
             return self._build(expression.items[0], after, depth + 1)
-        key = (expression.name if isinstance(expression, Reference) else expression, after)
-        if key not in self._built:
+        key = (self.look_up(expression),) if isinstance(expression, Reference) else expression
+        built = self._built.setdefault(after, {})
+        if key not in built:
             # The state exists before what follows it, so that a rule may end with itself.
-            state = self._built[key] = self._add(expression if isinstance(expression, Tagged) else FORK)
-            self._following[state] = tuple(self._branches(expression, state, after, depth + 1))
-        return self._built[key]
+            state = built[key] = self._add(expression if isinstance(expression, Tagged) else FORK)
+            self._states.following[state] = tuple(self._branches(expression, state, after, depth + 1))
+        return built[key]
 
     def _branches(self, expression: Expression, state: int, after: int, depth: int) -> list[int]:
         match expression:
             case Choice(items):
                 return [self._build(item, after, depth) for item in items]
-            case Tagged(item=item):
-                return [self._build(item, self._shared(None, after), depth)]
+            case Tagged():
+                return [self._build_tagged(expression, after, depth)]
             case Repeat(item):
                 return [self._build(item, self._add(FORK, state, after), depth)]
             case AnyOrder(items):
                 return [self._build_any_order(items, after, depth)]
             case Reference():
                 return [self._build_reference(expression, after, depth)]
-            case NumberRange(lowest, highest, line):
-                if expression not in self._numbers:
-                    spoken = spoken_range(self._number_words, lowest, highest, line)
-                    self._numbers[expression] = Tagged("number", 0, spoken)
-                return [self._build(self._numbers[expression], after, depth)]
-        assert isinstance(expression, Word)
-        if spelt := self._spelt_out(expression.text, expression.line):
-            return [self._build(spelt, after, depth)]
-        self.word_lines.setdefault(expression.text, expression.line)
-        return [self._shared(expression.text, after)]
+        if not (expansion := self._expansions.get(expression)):
+            expansion = self._expansions[expression] = self._expand(expression)
+        return [self._build(expansion, after, depth)]
+
+    def _expand(self, expression: Expression) -> Expression:
+        match expression:
+            case Joined():
+                return self.joiner.written_out(expression)
+            case NumberRange(lowest, highest, line, step):
+                return Tagged("number", 0, spoken_range(self.language.numbers, lowest, highest, line, step))
+        assert isinstance(expression, Typed)
+        from myna.grammar.slot_types import expression_of
+
+        return expression_of(expression, self.language)
+
+    def _build_tagged(self, tagged: Tagged, after: int, depth: int) -> int:
+        was_in_value = self._in_value
+        self._in_value = tagged.kind == "slot" or (was_in_value and tagged.kind != "group")
+        state = self._build(tagged.item, self._shared(None, after), depth)
+        self._in_value = was_in_value
+        return state
 
     def _build_any_order(self, items: list[Expression], after: int, depth: int) -> int:
         """One state for each set of items still to be said."""
-        if 2 ** len(items) > MOST_STATES:
-            raise _too_large()
+        if len(items) * 2 ** (len(items) - 1) > MOST_STATES:
+            raise too_large()
         states = [after]
         for unsaid in range(1, 2 ** len(items)):
             rests = ((item, states[unsaid ^ 1 << at]) for at, item in enumerate(items) if unsaid >> at & 1)
@@ -135,36 +174,26 @@ class Automaton:
         return states[-1]
 
     def _build_reference(self, reference: Reference, after: int, depth: int) -> int:
-        name, definitions = reference.name, self._source.definitions
-        if name not in definitions:
-            raise DocumentError(f"{name} is not defined{suggestion(name, definitions)}", reference.line)
-        if name in self._open_references:
-            raise DocumentError(f"{name} contains itself, which a rule may do only at its very end", reference.line)
-        self.used_definitions.add(name)
-        self._open_references.append(name)
-        state = self._build(definitions[name], after, depth)
-        self._open_references.pop()
+        definition = self.look_up(reference)
+        if definition in self._open_definitions:
+            cause = f"{reference.name} contains itself, which a rule may do only at its very end"
+            raise DocumentError(cause, reference.line)
+        self._open_definitions.append(definition)
+        state = self._build(definition, after, depth)
+        self._open_definitions.pop()
         return state
 
-    def _spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MOST_STEPS:
-            raise _too_large()
+    def leave_out(self, words: Collection[str]) -> bool:
+        """Removes the values that have any of these words. False if that leaves a slot with none."""
+        states = self._states
+        slots = [at for at in states.live() if isinstance(tag := states.entries[at], Tagged) and tag.kind == "slot"]
+        for at, entry in enumerate(states.entries):
+            if isinstance(entry, str) and entry in words:
+                states.entries[at], states.following[at] = FORK, ()
+        return states.live().issuperset(slots)
 
-    def _next_words(self, starts: Iterable[int], seen: set[int]) -> Iterator[tuple[str, int]]:
-        """Each word that can come next, and the state after it. The word '' is the end."""
-        waiting = list(starts)
-        while waiting:
-            if (at := waiting.pop()) in seen:
-                continue
-            seen.add(at)
-            entry = self._entries[at]
-            if at == END:
-                yield "", END
-            elif isinstance(entry, str) and entry != FORK:
-                yield entry, self._following[at][0]
-            else:
-                waiting += reversed(self._following[at])
+    def word_graph(self) -> SentenceGraph:
+        return determinize(self._states, self._start)
 
     def _closure(self, start: int) -> dict[str, list[tuple[int, Trail]]]:
         """For each word that can come next, the states after it and the trails there, in the order of writing."""
@@ -178,54 +207,15 @@ class Automaton:
             if trail in seen[at] or len(seen[at]) == MOST_TRAILS:
                 continue
             seen[at].append(trail)
-            entry = self._entries[at]
+            entry = self._states.entries[at]
             if at == END:
                 reached.setdefault("", []).append((END, trail))
             elif isinstance(entry, str) and entry != FORK:
-                reached.setdefault(entry, []).append((self._following[at][0], (*trail, entry)))
+                reached.setdefault(entry, []).append((self._states.following[at][0], (*trail, entry)))
             else:
                 trail = trail if entry == FORK else (*trail, entry)
-                waiting += [(following, trail) for following in reversed(self._following[at])]
+                waiting += [(following, trail) for following in reversed(self._states.following[at])]
         return reached
-
-    def _live_states(self) -> set[int]:
-        """Those from which a sentence can end."""
-        sources = defaultdict(list)
-        for at, targets in enumerate(self._following):
-            for following in targets:
-                sources[following].append(at)
-        live, waiting = {END}, [END]
-        while waiting:
-            found = [at for at in sources.pop(waiting.pop(), ()) if at not in live]
-            live.update(found)
-            waiting += found
-        return live
-
-    def word_graph(self) -> WordGraph:
-        """Deterministic and without tags. Node 0 is never final or entered again: silence is not a sentence."""
-        live = self._live_states()
-        subsets: list[tuple[int, ...]] = [(self._start,)]
-        nodes: dict[tuple[int, ...], int] = {}
-        graph = WordGraph([], set())
-        for subset in subsets:
-            targets: dict[str, list[int]] = defaultdict(list)
-            seen: set[int] = set()
-            for word, following in self._next_words(subset, seen):
-                if following in live:
-                    targets[word].append(following)
-            self._spend(sum(len(self._following[state]) for state in seen))
-            if targets.pop("", None) and graph.arcs:
-                graph.finals.add(len(graph.arcs))
-            graph.arcs.append({})
-            for word, states in targets.items():
-                target = tuple(sorted(set(states), reverse=True))
-                if target not in nodes:
-                    nodes[target] = len(subsets)
-                    subsets.append(target)
-                graph.arcs[-1][word] = nodes[target]
-        if not graph.finals:
-            raise DocumentError("no sentence can be said in this grammar")
-        return graph
 
     def read(self, words: Iterable[str]) -> Iterator[Trail]:
         """The sentence's paths that differ in their tags, in the order of writing."""
@@ -248,24 +238,3 @@ class Automaton:
                 path, trail = links[path]
                 trails.append(trail)
             yield tuple(chain.from_iterable(reversed(trails)))
-
-    def spell_numerals(self, words: Iterable[str]) -> list[str]:
-        """Typed text may have digits where speech has words."""
-        spelt = []
-        for word in words:
-            spoken = self._spelt_out(word, 0) if self._number_words.small else None
-            spelt += (_first_sentence(spoken) or []) if spoken else [word]
-        return spelt
-
-
-def _first_sentence(expression: Expression) -> list[str] | None:
-    match expression:
-        case Word(text):
-            return [text]
-        case Tagged(item=item):
-            return _first_sentence(item)
-        case Choice(items):
-            return next((words for words in map(_first_sentence, items) if words is not None), None)
-    assert isinstance(expression, Sequence)
-    parts = list(map(_first_sentence, expression.items))
-    return None if None in parts else [word for part in parts for word in part or ()]

@@ -3,14 +3,27 @@
 Expressions are never changed. They are not frozen, since that would double the time to define and to make them.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+from myna.base.documents import Node
 
 SlotValue = str | int | float
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Word:
+    """One word of the graph, exactly as it stands."""
+
+    text: str
+    line: int
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Phrase:
+    """Text as it was written, with its capitals, its numerals and the spaces at its ends."""
+
     text: str
     line: int
 
@@ -18,6 +31,14 @@ class Word:
 @dataclass(eq=False, repr=False, slots=True)
 class Sequence:
     items: list[Expression]
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Joined:
+    """Items with no space between them, which may make one word: `ticket[s]`."""
+
+    items: list[Expression]
+    line: int
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -41,6 +62,7 @@ class Repeat:
 class Reference:
     name: str  # with its brackets, as in <rule> and {list}, since the two are named apart
     line: int
+    scope: Mapping[str, Expression] | None = None  # where it is defined, if not in the grammar
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -48,22 +70,37 @@ class NumberRange:
     lowest: int
     highest: int
     line: int
+    step: int = 1
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Typed:
+    """A built-in type, whose words the language supplies."""
+
+    name: str
+    options: dict[str, Node]
+    line: int
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Tagged:
     """Gives the item's words a meaning.
 
-    `intent` and `slot` name them. `value` stands for them in their slot. The number that they say is summed up from
-    `add`, which counts its argument, and `times`, which multiplies the number inside it by its argument.
+    - `intent` and `slot` name them, and `value` stands for them in their slot.
+    - A `number` is summed up from `add`, which counts its argument, and `times`, which multiplies the number inside it.
+    - `fixed` has a dict of values for slots that are not spoken.
+    - A `group` makes one value of the slots inside it. So does a `type`, by calling its argument with their names and
+      values; that gives None for what cannot be, such as 30 February.
+    - The slots inside a `correction` take the place of earlier ones.
     """
 
-    kind: Literal["intent", "slot", "value", "number", "add", "times"]
-    argument: SlotValue
+    kind: Literal["intent", "slot", "value", "number", "add", "times", "fixed", "group", "type", "correction"]
+    argument: Any
     item: Expression
+    original: Tagged | None = None  # of which this is one written-out form
 
 
-Expression = Word | Sequence | Choice | AnyOrder | Repeat | Reference | NumberRange | Tagged
+Expression = Word | Phrase | Sequence | Joined | Choice | AnyOrder | Repeat | Reference | NumberRange | Typed | Tagged
 
 NOTHING = Sequence([])
 
@@ -78,6 +115,11 @@ class Source:
 
     language: str = "en"
     language_line: int | None = None  # where the grammar states it
+    language_data: Node | None = None  # the user's own file
     intents: list[Tagged] = field(default_factory=list)
     definitions: dict[str, Expression] = field(default_factory=dict)
+    imported: set[str] = field(default_factory=set)  # definitions from other files, which need not be used
     pronunciations: dict[str, list[Word]] = field(default_factory=dict)  # the text of each is its phones
+    keeps_lexicon: set[str] = field(default_factory=set)  # words whose written pronunciations only add to its own
+    skip_words: Joined | None = None
+    warnings: list[str] = field(default_factory=list)

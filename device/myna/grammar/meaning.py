@@ -1,22 +1,33 @@
 """Reads the intent and the slots off the words and tags along a sentence's path."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from myna.base.text import join_words
-from myna.grammar.expressions import SlotValue, Tagged
+from myna.grammar.expressions import Tagged
 
-Slots = dict[str, SlotValue | list[SlotValue]]
+# A value is text, a number, true or false, or a group's dict. A slot that is filled more than once has a list of them.
+Slots = dict[str, Any]
+
+_SCOPES = ("intent", "group", "type", "correction")  # tags that gather the slots inside them
 
 
 @dataclass(frozen=True)
 class Meaning:
     intent: str
-    slots: Slots  # a slot that the sentence fills more than once has the list of its values
+    slots: Slots
     places: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)  # of each slot's words
 
     def __str__(self) -> str:
         return f"{self.intent}({', '.join(f'{name}={value!r}' for name, value in self.slots.items())})"
+
+
+class _Filled(NamedTuple):
+    slot: str
+    value: Any
+    places: range
+    is_fixed: bool = False
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -24,48 +35,98 @@ class _OpenTag:
     tag: Tagged
     first_word: int
     number: int = 0
-    value: SlotValue | None = None
+    value: Any = None
+    filled: list[_Filled] = field(default_factory=list)
 
 
-@dataclass(eq=False, repr=False, slots=True)
+def _by_slot(filled: list[_Filled]) -> dict[str, list[_Filled]]:
+    """What is said comes before a fixed value."""
+    spoken = {each.slot for each in filled if not each.is_fixed}
+    by_slot: dict[str, list[_Filled]] = {}
+    for each in filled:
+        if not (each.is_fixed and each.slot in spoken):
+            by_slot.setdefault(each.slot, []).append(each)
+    return by_slot
+
+
+def _slots(filled: list[_Filled]) -> Slots:
+    return {
+        slot: [each.value for each in fills] if fills[1:] else fills[0].value
+        for slot, fills in _by_slot(filled).items()
+    }
+
+
+def _correct(filled: list[_Filled], corrections: list[_Filled]) -> None:
+    """Two values for a slot replace its last two."""
+    for correction in corrections:
+        if earlier := [at for at, each in enumerate(filled) if each.slot == correction.slot]:
+            del filled[earlier[-1]]
+    filled += corrections
+
+
 class _Reader:
-    words: list[str] = field(default_factory=list)
-    open_tags: list[_OpenTag] = field(default_factory=list)
-    values: dict[str, list[SlotValue]] = field(default_factory=dict)
-    places: dict[str, list[int]] = field(default_factory=dict)
+    def __init__(self, path: Iterable[str | Tagged | None]) -> None:
+        self.outline: list[Tagged] = []  # the same for paths through the same slots of one template
+        self.is_possible = True
+        self._words: list[str] = []
+        self._open: list[_OpenTag] = []
+        self._open_types = 0
+        for entry in path:
+            if isinstance(entry, str):
+                self._words.append(entry)
+            elif entry is not None:
+                if entry.kind in ("intent", "slot", "fixed") and not self._open_types:
+                    self.outline.append(entry.original or entry)
+                self._open_types += entry.kind == "type"
+                self._open.append(_OpenTag(entry, len(self._words)))
+            elif len(self._open) > 1 and self.is_possible:  # the outermost is the intent
+                self._close(self._open.pop())
 
-    def close(self) -> None:
-        closed, outer = self.open_tags.pop(), self.open_tags[-1]
-        kind, argument = closed.tag.kind, closed.tag.argument
-        if kind in ("add", "times"):
-            outer.number += int(argument) * (closed.number if kind == "times" else 1)
-        elif kind in ("value", "number"):
-            outer.value = argument if kind == "value" else closed.number
-        elif said := self.words[closed.first_word :]:
-            self.values.setdefault(str(argument), []).append(join_words(said) if closed.value is None else closed.value)
-            self.places.setdefault(str(argument), []).extend(range(closed.first_word, len(self.words)))
+    def _close(self, closed: _OpenTag) -> None:
+        kind, argument, outer = closed.tag.kind, closed.tag.argument, self._open[-1]
+        filled = next(each for each in reversed(self._open) if each.tag.kind in _SCOPES).filled
+        places = range(closed.first_word, len(self._words))
+        match kind:
+            case "add" | "times":
+                outer.number += argument * (closed.number if kind == "times" else 1)
+            case "value" | "number":
+                outer.value = argument if kind == "value" else closed.number
+            case "slot" if places:
+                value = join_words(self._words[places.start :]) if closed.value is None else closed.value
+                filled.append(_Filled(argument, value, places))
+            case "fixed":
+                filled += [_Filled(slot, value, places, is_fixed=True) for slot, value in argument.items()]
+                outer.value = outer.value if closed.value is None else closed.value
+            case "group":
+                outer.value = _slots(closed.filled)
+            case "type":
+                self._open_types -= 1
+                outer.value = argument([each[:2] for each in closed.filled])
+                self.is_possible = outer.value is not None
+            case "correction":
+                _correct(filled, closed.filled)
+
+    def meaning(self, unheard_words: int) -> Meaning:
+        intent = self._open[0]
+        places = {
+            slot: [at - unheard_words for each in fills for at in each.places if at >= unheard_words]
+            for slot, fills in _by_slot(intent.filled).items()
+        }
+        return Meaning(intent.tag.argument, _slots(intent.filled), {slot: at for slot, at in places.items() if at})
 
 
-def _meaning_of(entries: Iterable[str | Tagged | None]) -> Meaning:
-    reader = _Reader()
-    for entry in entries:
-        if isinstance(entry, str):
-            reader.words.append(entry)
-        elif entry is not None:
-            reader.open_tags.append(_OpenTag(entry, len(reader.words)))
-        elif len(reader.open_tags) > 1:  # the outermost is the intent
-            reader.close()
-    slots: Slots = {name: values if len(values) > 1 else values[0] for name, values in reader.values.items()}
-    return Meaning(str(reader.open_tags[0].tag.argument), slots, reader.places)
+def meanings_of(paths: Iterable[Iterable[str | Tagged | None]], unheard_words: int = 0) -> list[Meaning]:
+    """The first possible path's meaning, and those of the paths that give the same slots other values.
+
+    `places` does not count the first `unheard_words`.
+    """
+    readers = [reader for reader in map(_Reader, paths) if reader.is_possible]
+    return distinct(reader.meaning(unheard_words) for reader in readers if reader.outline == readers[0].outline)
 
 
-def meanings_of(paths: Iterable[Sequence[str | Tagged | None]]) -> list[Meaning]:
-    """The first path's meaning, and those of the paths that fill the same slots of the same template otherwise."""
-    meanings: list[Meaning] = []
-    first_outline = None
-    for path in paths:
-        outline = [each for each in path if isinstance(each, Tagged) and each.kind in ("intent", "slot")]
-        first_outline = first_outline or outline
-        if outline == first_outline and (meaning := _meaning_of(path)) not in meanings:
-            meanings.append(meaning)
-    return meanings
+def distinct(meanings: Iterable[Meaning]) -> list[Meaning]:
+    kept: list[Meaning] = []
+    for meaning in meanings:
+        if meaning not in kept:
+            kept.append(meaning)
+    return kept

@@ -1,19 +1,25 @@
-"""Finds the phones of a grammar's words: its own pronunciations first, then the lexicon, then a guess."""
+"""Finds the phones of a grammar's words: its own pronunciations, then the lexicon, then letters' names or a guess."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from myna.base.errors import DocumentError, GrammarError
+from myna.base.errors import DocumentError
 from myna.base.text import split_words
-from myna.grammar.expressions import Word
+from myna.grammar.expressions import Source, Word
+from myna.grammar.language import Language
 from myna.model.acoustic_model import Model
 from myna.search.graph import Phones, WordGraph
 
 if TYPE_CHECKING:
     from myna.grammar.characters import Characters
+
+LONGEST_INITIALISM = 6  # letters
+LONGEST_LISTED_INITIALISM = 3
+MOST_SPELLINGS = 4
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,29 @@ class Guess:
     phones: str
 
 
-def _without_accents(word: str) -> str:
-    """Only European accents: the marks of other scripts are letters."""
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)))
+@dataclass(eq=False, repr=False)
+class Vocabulary:
+    lines: dict[str, int] = field(default_factory=dict)  # where each word is written; 0 if in the language's data
+    capitals: set[str] = field(default_factory=set)  # words that are written in capitals somewhere
+    outside_values: set[str] = field(default_factory=set)
+    built_in: set[str] = field(default_factory=set)  # of numbers and types
+
+    def add(self, word: str, line: int, in_value: bool) -> None:
+        if not self.lines.get(word):
+            self.lines[word] = line
+        if not line:
+            self.built_in.add(word)
+        if not in_value:
+            self.outside_values.add(word)
+
+
+def in_plain_letters(word: str) -> str:
+    """Only a word in Latin letters changes: the marks of other scripts are letters."""
+    if word.isascii() or not re.fullmatch("['a-z\u00c0-\u036f\u1e00-\u1eff]+", word):
+        return word
+    from anyascii import anyascii
+
+    return anyascii(word).lower()
 
 
 def _written_phones(spelling: Word, model: Model) -> Phones:
@@ -49,53 +75,102 @@ def _share_out(spelling: Word, syllables: list[str], model: Model) -> Iterator[t
         yield syllable, phones[at * len(phones) // count : (at + 1) * len(phones) // count]
 
 
-def read_characters(
-    words: Iterable[str], graph: WordGraph, written: Mapping[str, list[Word]], model: Model
-) -> Characters | None:
-    """None for a model without tones, which need not load any of their code."""
-    if not model.hears_tones:
-        return None
-    from myna.grammar.characters import Characters
+class _Speller:
+    """Says a word by the names of its letters."""
 
-    return Characters(words, graph, written, model)
+    def __init__(self, language: Language, vocabulary: Vocabulary) -> None:
+        self._language, self._capitals = language, vocabulary.capitals
 
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        return self._language.table("letters")
 
-def pronounce(
-    word_lines: Mapping[str, int],
-    written: Mapping[str, list[Word]],
-    model: Model,
-    file: str,
-    characters: Characters | None = None,
-) -> tuple[dict[str, list[Phones]], list[Guess]]:
-    """Refuses the grammar, naming every such word, if any has no pronunciation."""
-    phones = dict(characters.phones) if characters else {}
-    shared: list[tuple[str, Phones]] = []
-    for word, spellings in written.items():
-        if characters and word in characters.given_in_pinyin:
-            continue
-        if len(parts := split_words(word)) == 1:
-            phones[word] = [_written_phones(each, model) for each in spellings]
+    def is_unsayable(self, word: str) -> bool:
+        pattern = self._language.unsayable_as_word if len(word) <= LONGEST_INITIALISM else None
+        return bool(pattern and pattern.fullmatch(word))
+
+    def spellings(self, word: str, is_listed: bool) -> list[Word]:
+        """Nothing unless it may be an initialism. A listed word, such as LED, is one only if short and in capitals."""
+        if word in self._capitals:
+            may_be_spelt = len(word) <= (LONGEST_LISTED_INITIALISM if is_listed else LONGEST_INITIALISM)
         else:
-            shared += [pair for each in spellings for pair in _share_out(each, parts, model)]
-    phones |= model.look_up(word_lines.keys() - phones.keys())
-    for part, piece in shared:
-        phones[part] = [*phones.get(part, ()), piece]
-    plain = {word: _without_accents(word) for word in word_lines if word not in phones}
-    listed = model.look_up({bare for word, bare in plain.items() if bare != word})
-    unlisted = [bare for bare in plain.values() if bare not in listed]
-    guessed = model.guess(unlisted) if unlisted else {}
+            may_be_spelt = not is_listed and (len(word) == 1 or self.is_unsayable(word))
+        if not may_be_spelt or not self._names.keys() >= set(word):
+            return []
+        ways = product(*(self._names[letter] for letter in word))
+        return [Word(" ".join(names), 0) for names in islice(ways, MOST_SPELLINGS)]
 
-    guesses, faults = [], []
-    in_order = reversed(plain.items())  # a sentence's words are met from last to first
-    for word, bare in sorted(in_order, key=lambda pair: word_lines[pair[0]]):
-        if bare in listed:
-            phones[word] = listed[bare]
-        elif guessed.get(bare):
-            phones[word] = [guessed[bare]]
-            guesses.append(Guess(word, word_lines[word], " ".join(model.phones[each] for each in guessed[bare])))
-        else:
-            cause = f"cannot pronounce '{word}'; write it out in words, or give its phones under pronunciations"
-            faults.append(DocumentError(cause, word_lines[word]).located_in(file))
-    if faults:
-        raise GrammarError("\n".join(faults))
-    return phones, guesses
+
+class Pronouncer:
+    """`phones` has every word of the vocabulary but those in `unsayable`."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, source: Source, language: Language, model: Model, graph: WordGraph
+    ) -> None:
+        self._model, self._speller = model, _Speller(language, vocabulary)
+        words = vocabulary.lines
+        listed = model.look_up(words)
+        self.characters = self._read_characters(words, listed, source, language, graph) if model.hears_tones else None
+        self.phones = dict(self.characters.phones) if self.characters else {}
+        pieces = self._take_written(source.pronunciations)
+        for word, ways in listed.items():
+            if word not in self.phones:
+                spelt = self._spelt(word, is_listed=True)
+                self.phones[word] = list(dict.fromkeys(ways + spelt))
+            elif word in source.keeps_lexicon:
+                self.phones[word] = list(dict.fromkeys(self.phones[word] + ways))
+        for part, piece in pieces:
+            self.phones[part] = [*self.phones.get(part, ()), piece]
+        # A sentence's words are met from last to first.
+        unlisted = sorted((word for word in reversed(words) if word not in self.phones), key=words.__getitem__)
+        self.guesses = [Guess(word, words[word], names) for word, names in self._guess(unlisted, vocabulary.capitals)]
+        self.unsayable = [word for word in unlisted if word not in self.phones]
+
+    def _read_characters(
+        self, words: Collection[str], listed: Collection[str], source: Source, language: Language, graph: WordGraph
+    ) -> Characters:
+        """A model without tones need not load any of their code."""
+        from myna.grammar.characters import Characters
+
+        usual = language.table("pronunciations")
+        written = {word: [Word(each, 0) for each in usual[word]] for word in words if word in usual}
+        for word in filter(str.isascii, words):
+            if (len(word) == 1 or word not in listed) and (spelt := self._speller.spellings(word, word in listed)):
+                written[word] = spelt
+        return Characters(words, graph, written | source.pronunciations, self._model)
+
+    def _take_written(self, written: Mapping[str, list[Word]]) -> list[tuple[str, Phones]]:
+        """Returns the share of each syllable in a word that has several."""
+        pieces: list[tuple[str, Phones]] = []
+        for word, spellings in written.items():
+            if self.characters and word in self.characters.given_in_pinyin:
+                continue
+            if " " in word or len(parts := split_words(word)) == 1:
+                self.phones[word] = [_written_phones(each, self._model) for each in spellings]
+            else:
+                pieces += [pair for each in spellings for pair in _share_out(each, parts, self._model)]
+        return pieces
+
+    def _spelt(self, word: str, is_listed: bool) -> list[Phones]:
+        """A user's model may have other phones than those that the letters' names are written in."""
+        ways = (each.text.split() for each in self._speller.spellings(word, is_listed))
+        return [self._model.spell(names) for names in ways if self._model.phone_numbers.keys() >= set(names)]
+
+    def _guess(self, words: list[str], capitals: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Adds to `phones`, and gives those that are guesses with the names of their phones."""
+        plain = {word: in_plain_letters(word) for word in words}
+        listed = self._model.look_up({bare for word, bare in plain.items() if bare != word})
+        unlisted = [bare for bare in plain.values() if bare not in listed]
+        guessed = self._model.guess(unlisted) if unlisted else {}
+        for word, bare in plain.items():
+            if bare in listed:
+                self.phones[word] = listed[bare]
+                continue
+            spelt, guess = self._spelt(word, is_listed=False), [guessed[bare]] if guessed.get(bare) else []
+            if spelt and self._speller.is_unsayable(word):
+                ways = spelt if word in capitals else spelt + guess
+            else:
+                ways = guess + spelt
+            if ways:
+                self.phones[word] = list(dict.fromkeys(ways))
+                yield word, " ".join(self._model.phones[each] for each in ways[0])

@@ -1,154 +1,134 @@
 """Parses hassil's template syntax: (a|b), [optional], (a;b), <rule>, {list}, {list:slot} and {1..9:slot}."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Mapping
 
 from myna.base.errors import DocumentError
-from myna.base.text import is_han, split_words
+from myna.base.text import is_in_word, split_words
 from myna.grammar.expressions import (
+    NOTHING,
     AnyOrder,
     Choice,
     Expression,
+    Joined,
     NumberRange,
+    Phrase,
     Reference,
     Sequence,
     Tagged,
-    Word,
-    optional,
 )
 from myna.grammar.source_text import narrowed
 
 DEEPEST_BRACKETS = 60
-MOST_JOINED_SPELLINGS = 1000
-MOST_JOINED_CHARACTERS = 2_000_000  # in a whole grammar
+
+type Scope = Mapping[str, Expression] | None
 
 _TEXT = r"[^()\[\]{}<>|;]+"
 _PLAIN = re.compile(f"(?:{_TEXT})?")
 _TOKEN = re.compile(rf"{_TEXT}|<{_TEXT}>|\{{{_TEXT}\}}|.")
+_ESCAPED_SIGN = re.compile(r"\\[()\[\]{}<>|;]")
 _CLOSERS = {"(": ")", "[": "]"}
-_RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})")
-_WORD_OR_GAP = re.compile(r"\s+|\S+")
+_RANGE = re.compile(r"(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})(?:\s*,\s*(\d{1,15}))?")
+
+# Other programs' syntax, which would pass for words and punctuation.
+_FOREIGN_RANGE = re.compile(r"\d\s*\.\.\s*-?\d")
+_FOREIGN_IN_TEXT = {
+    r"(?<!\w)[$@][^\W\d]": "$ and @ name nothing here; write {list} or <rule>, or use myna grammar import",
+    r"[^\W\d]:[^\W\d]": "a colon gives no value here; write the entry as {say: ..., value: ...}",
+    r"[^\W\d]/[^\W\d]": "a slash gives no choice here; write (a|b)",
+}
+_ANY_FOREIGN_SIGN = re.compile("[$@:/]")
 
 
-@dataclass(eq=False, repr=False, slots=True)
-class _Piece:
-    """Part of a template, before it is known where its words end: `ticket[s]` is one word in two pieces."""
-
-    expression: Expression
-    spellings: Callable[[], list[str]] | None  # every text that it can be; None if it has references
-    joins_left: bool = False
-    joins_right: bool = False
+def is_plain(template: str) -> bool:
+    return bool(_PLAIN.fullmatch(narrowed(template)))
 
 
-def words_of(text: str, line: int) -> Sequence:
-    # split_words is far quicker on a lone word.
-    return Sequence([Word(word, line) for chunk in text.split() for word in split_words(chunk)])
-
-
-def _in_word(character: str) -> bool:
-    return character in ("'", "\u2019") or (bool(split_words(character)) and not is_han(character))
-
-
-def _slot(content: str, line: int) -> Expression:
+def _slot(content: str, line: int, scope: Scope) -> Expression:
     source, named, slot = (part.strip() for part in content.partition(":"))
     bounds = _RANGE.fullmatch(source)
     if not source or (not slot and (named or bounds)):
-        raise DocumentError(f"{{{content}}} needs both a list and a slot's name, as in {{station:destination}}", line)
-    item = NumberRange(int(bounds[1]), int(bounds[2]), line) if bounds else Reference(f"{{{source}}}", line)
-    return Tagged("slot", slot or source, item)
+        raise DocumentError(f"{{{content}}} needs both a list and a slot's name, as in {{station:destination}}")
+    if "@" in (source[0], slot[:1]):
+        raise DocumentError(f"{{{content}}} is a capture for a response, which Myna does not have; remove the @")
+    if bounds:
+        return Tagged("slot", slot, NumberRange(int(bounds[1]), int(bounds[2]), line, int(bounds[3] or 1)))
+    return Tagged("slot", slot or source, Reference(f"{{{source}}}", line, scope))
 
 
-def _cannot_join(line: int) -> DocumentError:
-    return DocumentError("a group with slots, rules or this many forms needs spaces around it", line)
+def _phrase(text: str, line: int, is_entry: bool) -> Phrase:
+    if ".." in text and _FOREIGN_RANGE.search(text):
+        raise DocumentError("a range needs braces and a slot's name, as in {1..10:count}")
+    if not is_entry and _ANY_FOREIGN_SIGN.search(text):
+        for pattern, cause in _FOREIGN_IN_TEXT.items():
+            if re.search(pattern, text):
+                raise DocumentError(cause)
+    return Phrase(text, line)
 
 
-def _text_piece(text: str, line: int) -> _Piece:
-    return _Piece(words_of(text, line), lambda: [text], _in_word(text[0]), _in_word(text[-1]))
+def _may_join(left: Expression, right: Expression) -> bool:
+    ends_word = isinstance(left, Phrase) and not is_in_word(left.text[-1])
+    return not ends_word and not (isinstance(right, Phrase) and not is_in_word(right.text[0]))
 
 
-def _leaves(token: str, line: int) -> list[_Piece]:
-    if token[0] == "<":
-        return [_Piece(Reference(f"<{token[1:-1].strip()}>", line), None)]
-    if token[0] == "{":
-        return [_Piece(_slot(token[1:-1], line), None)]
-    first, *rest = _WORD_OR_GAP.findall(token)  # only the outer words can join a group
-    return [_text_piece(part, line) for part in (first, "".join(rest[:-1]), *rest[-1:]) if part]
+def _sequence(items: list[Expression], line: int) -> Expression:
+    if len(items) < 2:
+        return items[0] if items else NOTHING
+    parts: list[Expression] = []
+    run: list[Expression] = []
+
+    def end_run() -> None:
+        parts.extend([Joined(run.copy(), line)] if run[1:] else run)
+        run.clear()
+
+    for item in items:
+        if run and not _may_join(run[-1], item):
+            end_run()
+        if run and isinstance(item, Phrase) and (gap := item.text.find(" ")) > 0:  # only the first word joins
+            run.append(Phrase(item.text[:gap], line))
+            end_run()
+            item = Phrase(item.text[gap:], line)
+        run.append(item)
+    end_run()
+    return Sequence(parts) if parts[1:] else parts[0]
 
 
-def _spellings(piece: _Piece, line: int) -> list[str]:
-    if piece.spellings is None:
-        raise _cannot_join(line)
-    return piece.spellings()
+def _has_listing_comma(items: list[Expression]) -> bool:
+    """Rhino writes a choice as (the, all)."""
+    text = "".join(each.text if isinstance(each, Phrase) else "x" for each in items)
+    return "," in text and bool(re.search(r"[^\s,]\s*,(?!\d{3})\s*[^\s,]", text))
 
 
-def _any_order(members: list[_Piece]) -> _Piece:
-    expressions = [each.expression for each in members]
-    # An empty part says nothing, but would double the orders.
-    return _Piece(AnyOrder([each for each in expressions if not isinstance(each, Sequence) or each.items]), None)
+class _Parser:
+    def __init__(self, template: str, line: int, scope: Scope, is_entry: bool) -> None:
+        self._tokens: Iterator[str] = (found[0] for found in _TOKEN.finditer(template))
+        self._line, self._scope, self._is_entry = line, scope, is_entry
+        self._space = Phrase(" ", line)
 
+    def _leaf(self, token: str, follows_group: bool) -> Expression:
+        if token[0] == "<":
+            return Reference(f"<{token[1:-1].strip()}>", self._line, self._scope)
+        if token[0] == "{":
+            return _slot(token[1:-1], self._line, self._scope)
+        if follows_group and token[0] in "*+" and not self._is_entry:
+            raise DocumentError(f"{token[0]} repeats nothing here; write a rule that ends with itself")
+        return self._space if token == " " else _phrase(token, self._line, self._is_entry)
 
-def _optional(inner: _Piece, line: int) -> _Piece:
-    return _Piece(
-        optional(inner.expression), lambda: [*_spellings(inner, line), ""], inner.joins_left, inner.joins_right
-    )
-
-
-def _choice(members: list[_Piece], line: int) -> _Piece:
-    return _Piece(
-        Choice([each.expression for each in members]),
-        lambda: [text for each in members for text in _spellings(each, line)],
-        any(each.joins_left for each in members),
-        any(each.joins_right for each in members),
-    )
-
-
-class TemplateParser:
-    """Parses the templates of one grammar, which share a limit on the forms that are written out."""
-
-    def __init__(self) -> None:
-        self._characters_left = MOST_JOINED_CHARACTERS
-
-    def _joined(self, pieces: list[_Piece], line: int) -> list[str]:
-        texts = [""]
-        for piece in pieces:
-            endings = _spellings(piece, line)
-            self._characters_left -= len(endings) * sum(map(len, texts)) + len(texts) * len(" ".join(endings))
-            if len(texts) * len(endings) > MOST_JOINED_SPELLINGS or self._characters_left < 0:
-                raise _cannot_join(line)
-            texts = list(map("".join, product(texts, endings)))
-        return texts
-
-    def _sequence(self, pieces: list[_Piece], line: int) -> _Piece:
-        runs: list[list[_Piece]] = []
-        for piece in pieces:
-            last = runs[-1][-1] if runs else None
-            if last and piece.joins_left and isinstance(last.expression, Reference | Tagged):
-                raise DocumentError("letters cannot be joined to the end of a rule or slot; put a space there", line)
-            if last and last.joins_right and piece.joins_left:
-                runs[-1].append(piece)
-            else:
-                runs.append([piece])
-        items = [
-            Choice([words_of(text, line) for text in self._joined(run, line)]) if run[1:] else run[0].expression
-            for run in runs
-        ]
-        edges = (pieces[0].joins_left, pieces[-1].joins_right) if pieces else (False, False)
-        return _Piece(Sequence(items), lambda: self._joined(pieces, line), *edges)
-
-    def _up_to(self, closer: str, tokens: Iterator[str], line: int, depth: int = 0) -> _Piece:
+    def up_to(self, closer: str, depth: int = 0) -> Expression:
         """Takes the tokens of one group, and its closing bracket."""
         if depth > DEEPEST_BRACKETS:
             raise DocumentError("brackets nested too deeply")
-        members, separators = [list[_Piece]()], set()
-        while (token := next(tokens, "")) != closer:
+        members: list[Expression] = []
+        items: list[Expression] = []
+        separator = ""
+        while (token := next(self._tokens, "")) != closer:
             if token in _CLOSERS:
-                inner = self._up_to(_CLOSERS[token], tokens, line, depth + 1)
-                members[-1].append(_optional(inner, line) if token == "[" else inner)
+                items.append(self.up_to(_CLOSERS[token], depth + 1))
             elif token in ("|", ";"):
-                separators.add(token)
-                members.append([])
+                if separator not in ("", token):
+                    raise DocumentError("both | and ; in one group (put brackets around one of them)")
+                members.append(_sequence(items, self._line))
+                separator, items = token, []
             elif not token:
                 raise DocumentError(f"a missing '{closer}'")
             elif token in (")", "]"):
@@ -156,20 +136,30 @@ class TemplateParser:
             elif token in ("{", "}", "<", ">"):
                 raise DocumentError(f"a stray or unclosed '{token}'")
             else:
-                members[-1] += _leaves(token, line)
-        if len(separators) > 1:
-            raise DocumentError("both | and ; in one group (put brackets around one of them)")
-        sequences = [self._sequence(each, line) for each in members]
-        return _any_order(sequences) if ";" in separators else _choice(sequences, line)
+                items.append(self._leaf(token, bool(items)))
+        if closer and not separator and _has_listing_comma(items):
+            raise DocumentError("a comma gives no choice here; write (a|b), or remove it if both parts are said")
+        members.append(_sequence(items, self._line))
+        if separator == ";":  # an empty part says nothing, but would double the orders
+            members = [AnyOrder([each for each in members if not _is_empty(each)])]
+        return Choice([*members, NOTHING] if closer == "]" else members)
 
-    def parse(self, template: str, line: int) -> Expression:
-        template = narrowed(template)
-        if _PLAIN.fullmatch(template):
-            if not (words := words_of(template, line)).items:
-                raise DocumentError("this template has no words", line)
-            return words
-        try:
-            return self._up_to("", iter(_TOKEN.findall(template)), line).expression
-        except DocumentError as error:
-            shown = template if len(template) < 80 else template[:77] + "..."
-            raise DocumentError(f'{error} in "{shown}"', line) from error
+
+def _is_empty(expression: Expression) -> bool:
+    return expression is NOTHING or (isinstance(expression, Phrase) and not split_words(expression.text))
+
+
+def parse_template(template: str, line: int, scope: Scope = None, is_entry: bool = False) -> Expression:
+    """The entries of lists are names, which may hold signs that in a sentence would be another program's syntax."""
+    template = narrowed(template)
+    text = _ESCAPED_SIGN.sub(" ", template) if "\\" in template else template
+    try:
+        if not _PLAIN.fullmatch(text):
+            return _Parser(text, line, scope, is_entry).up_to("")
+        phrase = _phrase(text.strip(), line, is_entry)
+    except DocumentError as error:
+        shown = template if len(template) < 80 else template[:77] + "..."
+        raise DocumentError(f'{error} in "{shown}"', line) from error
+    if not text[:1].isalpha() and _is_empty(phrase):
+        raise DocumentError("this template has no words", line)
+    return phrase

@@ -21,7 +21,7 @@ class WakePhrase:
 
     def __init__(self, model: Model, phrase: str, pronunciations: Mapping[str, str]) -> None:
         text = json.dumps({"intents": {"wake": phrase}, "pronunciations": dict(pronunciations)}, ensure_ascii=False)
-        self.grammar = Grammar("wake_phrase", model, text)
+        self.grammar = Grammar("wake_phrase", model, text, skipping=False)
         weights = replace(
             model.weights, filler_frame_cost=FILLER_FRAME_COST, filler_start_cost=FILLER_START_COST, beam=BEAM
         )
