@@ -1,13 +1,14 @@
 """The fastest other implementation found of each kernel, through its Python binding."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import librosa
 import numpy as np
-import pysptk
 from pocketsphinx import Decoder
 from sklearn.mixture import GaussianMixture
 
@@ -15,6 +16,10 @@ from myna.base.arrays import Int16s
 from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.model.mixtures import Mixtures
 from pocketsphinx_peer import decode, tuned_decoder
+
+# pysptk imports this, which setuptools no longer has, only to find its example recording.
+sys.modules.setdefault("pkg_resources", ModuleType("pkg_resources"))
+import pysptk  # noqa: E402
 
 POCKETSPHINX = Path(__file__).with_name("pocketsphinx_peer.py")
 FRAMES: dict[str, Any] = {"sr": SAMPLE_RATE_HZ, "n_fft": 512, "win_length": 400, "hop_length": 160, "n_mels": 40}

@@ -14,7 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["myna"]):
     from myna.audio.files import read_at_most
-    from myna.base.documents import parse_yaml
+    from myna.base.documents import decode_text, parse_yaml
     from myna.base.errors import MynaError
     from myna.base.manifests import parse_table
     from myna.base.text import split_words
@@ -47,7 +47,9 @@ def check_grammar(name: str, text: str) -> None:
 
 
 def check_manifest(text: str) -> None:
-    assert all({"path", "text"} <= row.keys() for _, row in parse_table(text, "manifest", ["path", "text"]))
+    assert all(
+        {"path", "text"} <= row.keys() for _, row in parse_table(text, "manifest", ["path", "text"], ["speaker"])
+    )
 
 
 def check_prompt(text: str) -> None:
@@ -70,6 +72,8 @@ def fuzz(data: bytes) -> None:
     with suppress(MynaError):
         if data[:1] == b"w":
             read_at_most(data[1:], 1)
+        elif data[:1] == b"e":
+            decode_text(data[1:])
         elif reader := READERS.get(data[:1]):
             reader(data[1:].decode(errors="ignore"))
 

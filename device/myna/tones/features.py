@@ -25,7 +25,7 @@ class Profiles:
     """Syllables in order. Those with the same utterance number are neighbours."""
 
     points: Floats  # syllable, point, column: the tracks at even steps through the sounding part
-    start_seconds: Floats  # of the sounding part
+    start_seconds: NDArray[np.float64]  # of the sounding part
     seconds: Floats
     onset_seconds: Floats  # from the syllable's start to its sounding part
     utterances: Indices
@@ -88,7 +88,7 @@ def describe(profiles: Profiles, voices: Floats, neutral_shares: Floats) -> Int8
     peaks_db, log_seconds = points[..., LOW_DB].max(axis=1), np.log(profiles.seconds / 0.25)
     sureness = pitch_weights(points).mean(axis=1)
 
-    def utterance_mean(values: Floats) -> Floats:
+    def utterance_mean(values: NDArray[np.floating]) -> NDArray[np.float64]:
         return (np.bincount(utterances, values * sureness) / (np.bincount(utterances, sureness) + 1e-9))[utterances]
 
     def neighbour(step: int) -> tuple[Indices, NDArray[np.bool_]]:

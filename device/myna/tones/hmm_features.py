@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from myna.base.arrays import Floats, Int16s
 from myna.features.frontend import FRAME_SECONDS, log_mel, mfcc
@@ -41,7 +42,7 @@ def _z_scores(values: Floats, frames: Indices, least_spread: float) -> Floats:
     return (values - values[frames].mean()) / np.hypot(values[frames].std(), least_spread)
 
 
-def _delta(values: Floats) -> Floats:
+def _delta(values: NDArray[np.floating]) -> NDArray[np.float64]:
     slope = np.arange(DELTA_REACH_FRAMES, -DELTA_REACH_FRAMES - 1, -1)
     return np.convolve(np.pad(values, DELTA_REACH_FRAMES, "edge"), slope / (slope @ slope), "valid")
 

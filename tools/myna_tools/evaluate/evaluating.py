@@ -92,7 +92,7 @@ def plot_confusions(outcomes: Sequence[Outcome], path: Path) -> None:
         axes.set_xticks(range(len(words)), words, rotation=90)
         axes.set_yticks(range(len(words)), words)
         axes.set(xlabel="heard", ylabel="said")
-        for row, column in zip(*np.nonzero(table), strict=True):
+        for row, column in np.argwhere(table).tolist():
             axes.text(column, row, str(table[row, column]), ha="center", va="center", size=7)
         figure.savefig(path, format="png")
     if any("Glyph" in str(each.message) for each in missed):
