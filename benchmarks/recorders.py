@@ -4,6 +4,7 @@ import io
 import sys
 import tempfile
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -38,7 +39,7 @@ def compressed(samples: Floats, container: str, codec: str, rate_hz: int, **opti
     """By FFmpeg, as phones and browsers save it. Stereo has a column for each channel."""
     layout = "mono" if samples.ndim == 1 else "stereo"
     frame = av.AudioFrame.from_ndarray(samples.astype(np.float32).reshape(1, -1), "flt", layout)
-    frame.sample_rate = SAMPLE_RATE_HZ
+    frame.sample_rate, frame.time_base, frame.pts = SAMPLE_RATE_HZ, Fraction(1, SAMPLE_RATE_HZ), 0
     with tempfile.NamedTemporaryFile() as file:
         with av.open(file.name, "w", container, options) as output:
             stream = output.add_stream(codec, rate_hz, layout=layout)

@@ -39,11 +39,12 @@ def verdicts(progress):
     return [[row[column] for column in columns] for row in rows]
 
 
-@pytest.mark.parametrize("kind", ["gmm", "hybrid"])
-def test_a_model_still_recognises(kind):
+@pytest.mark.parametrize(("kind", "confidence"), [("gmm", 0.03), ("hybrid", 0.92)])
+def test_a_model_hears_what_it_did_in_its_own_release(kind, confidence):
     grammar = myna.Grammar("g.yaml", HERE / "0.2.0" / kind, GRAMMAR)
-    [result] = myna.Recognizer(grammar).recognize(HERE / "synthesised-yes-cancel.flac")
+    [result] = myna.Recognizer(grammar, threshold=0).recognize(HERE / "synthesised-yes-cancel.flac")
     assert (result.status, result.slots) == ("ok", {"first": "yes", "second": "cancel"})
+    assert result.confidence == pytest.approx(confidence, abs=0.02)
 
 
 def test_a_speakers_range_goes_on_being_learned(data_folder, order):

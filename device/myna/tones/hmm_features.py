@@ -63,7 +63,7 @@ def measure_finals(samples: Int16s, profiles: Profiles) -> Finals:
     trust = np.isin(np.arange(len(tracks)), frames) * tracks[:, VOICED] + np.float32(1e-3)
     contour = _smoothed(tracks[:, PITCH], np.ones_like(trust), SMOOTHING_FRAMES)
     fast_part = contour - _smoothed(contour, trust, PHRASE_FRAMES)
-    columns = []
+    columns: list[NDArray[np.floating]] = []
     for track in (
         _z_scores(fast_part, frames, LEAST_SPREAD_SEMITONES),
         _z_scores(tracks[:, LOW_DB], frames, LEAST_SPREAD_DB),
