@@ -183,6 +183,13 @@ def test_joined_ogg_streams_are_all_read(monkeypatch, order, read, piece_bytes):
     assert np.array_equal(read(b"".join(streams)), np.concatenate(list(map(read_file, streams))))
 
 
+@pytest.mark.parametrize("between", [b"", b"TAG" + bytes(125) + b"ID3\3\0\0\0\0\0\x10" + bytes(16)], ids=len)
+def test_joined_mp3_files_are_all_read(order, between):
+    soundfile.write(stereo := io.BytesIO(), np.column_stack([order, order]), 44100, format="MP3")
+    files = [encoded(order, "MP3"), stereo.getvalue(), encoded(order, "MP3")]
+    assert np.array_equal(read_file(between.join(files) + between), np.concatenate(list(map(read_file, files))))
+
+
 def test_an_ogg_stream_that_is_cut_off_in_any_page_is_an_error(order):
     whole = encoded(order, "OGG")
     for content in (whole[:-10], whole + whole[:-10], whole[:-10] + whole, whole[:-9000] + whole):

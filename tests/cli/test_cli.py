@@ -1,12 +1,15 @@
 import io
+import json
 import os
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
 import soundfile
 
-from helpers import ORDER, ORDER_SLOTS, TICKETS, hiss, json_lines, run_myna
+from helpers import MYNA, ORDER, ORDER_SLOTS, TICKETS, hiss, json_lines, run_myna
+from myna.audio.files import read_audio
 
 
 def test_a_result_has_the_documented_fields():
@@ -79,6 +82,23 @@ def test_a_manifest_is_graded_or_refused_whatever_its_column_is_called(tmp_path,
     (tmp_path / "m.csv").write_text(f"path,prompt\n{beijing},bei3 jing1\n")
     done = run_myna("tone", "--manifest", tmp_path / "m.csv")
     assert (done.returncode, "no column is named pinyin" in done.stderr) == (2, True)
+
+
+def test_practice_plays_an_attempt_back(tmp_path, microphone, beijing):
+    (tmp_path / "a.csv").write_text("pinyin\nbei3 jing4\n")
+    os.mkfifo(loudspeaker := tmp_path / "loudspeaker")
+    (tmp_path / "aplay").write_text(f"#!/bin/sh\ncat > {loudspeaker}\n")
+    (tmp_path / "aplay").chmod(0o755)
+    microphone.plug_in(read_audio(beijing))
+    environment = microphone.environment | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    command = ["timeout", "60", MYNA, "practice", tmp_path / "a.csv", "--json", "--classroom", tmp_path / "class"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([*command, "--mic", "usb"], env=environment, **pipes) as process:
+        assert any(json.loads(line).get("attempts") for line in process.stdout)
+        process.stdin.write(b"h\n")
+        played = subprocess.check_output(["cat", loudspeaker], timeout=30)
+        process.stdin.write(b"q\n")
+    assert 0.5 < soundfile.info(io.BytesIO(played)).duration < 3
 
 
 def test_check_shows_guesses_and_unused_lists(tmp_path):

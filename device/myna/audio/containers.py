@@ -1,4 +1,4 @@
-"""What libsndfile needs help with: pipes, WAV headers that were never finished, and Ogg streams joined end to end."""
+"""What libsndfile needs help with: pipes, WAV headers that were never finished, and files joined end to end."""
 
 import math
 import os
@@ -24,6 +24,7 @@ CUT_OFF = "the file is cut off: it ends before its audio does"
 
 _NEED_SEEKING = (b"fLaC", b"caff", b"RF64")
 _MP3_FRAME = rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]"
+_MP3_LENGTH = rb".{11,36}(Xing|Info)\0\0\0[\3\7\x0b\x0f].{4}(?P<bytes>.{4})"
 # Given an MP3 file, libsndfile guesses the length from the first frame's bit rate, and stops there. Given a bare one in
 # a pipe, it reads outside its buffer. So it gets a pipe with this header, whose rate and channels it ignores.
 _MP3_AS_WAV = struct.pack(
@@ -168,8 +169,27 @@ def _ogg_streams(head: bytes, file: File) -> Iterator[File]:
                 yield pipe
 
 
+def _take_joined_mp3(head: bytes, file: File) -> bytes | None:
+    """The first MP3, if another follows the length that it states, where libsndfile would stop. Moves to that other."""
+    if not (file.seekable() and (stated := re.match(_MP3_FRAME + _MP3_LENGTH, head, re.DOTALL))):
+        return None
+    start, length = file.tell() - len(head), int.from_bytes(stated["bytes"])
+    file.seek(start + length)
+    other = re.match(rb"(TAG.{125})?(?=ID3|%b)" % _MP3_FRAME, file.read(HEAD_BYTES), re.DOTALL)
+    if not (other and length):
+        file.seek(start + len(head))
+        return None
+    file.seek(start)
+    return file.read(length + other.end())
+
+
 def readable_parts(head: bytes, file: File) -> Generator[File]:
     """What libsndfile can read, one after another, of a file whose head has been taken."""
+    while first := _take_joined_mp3(head, file):
+        with relayed([_MP3_AS_WAV, first]) as pipe:
+            yield pipe
+        if not re.match(_MP3_FRAME, head := read_head(file)):
+            return  # only a tag followed
     mended = _MP3_AS_WAV + head if re.match(_MP3_FRAME, head) else _mended_wav(head, size_bytes(file))
     if head.startswith(_OGG_PAGE):
         yield from _ogg_streams(head, file)
