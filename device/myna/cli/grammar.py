@@ -15,6 +15,7 @@ from myna.base.saving import replacing
 from myna.cli.grammar_options import ACTIONS
 from myna.cli.silencing import libraries_silenced
 from myna.grammar import Grammar
+from myna.grammar.meaning import parse_result
 
 type Line = tuple[dict[str, Any], str]  # for a program and for a person
 
@@ -39,13 +40,8 @@ def _check(grammar: Grammar, file: str) -> Line:
 
 def _parse(grammar: Grammar, text: str) -> Line:
     meanings = grammar.parse_all(text)
-    found = [{"intent": each.intent, "slots": each.slots} for each in meanings]
-    if len(meanings) == 1:
-        return {"status": "ok", "text": text, **found[0]}, str(meanings[0])
-    refusal = {"status": "rejected", "text": text, "intent": None, "slots": {}}
-    if meanings:
-        return refusal | {"reason": "ambiguous", "alternatives": found}, f"ambiguous: {' or '.join(map(str, meanings))}"
-    return refusal | {"reason": "no_match"}, "not in the grammar"
+    sentence = "ambiguous: " * (len(meanings) > 1) + " or ".join(map(str, meanings))
+    return parse_result(text, meanings), sentence or "not in the grammar"
 
 
 def _typed_lines() -> Iterator[str]:
@@ -68,8 +64,8 @@ def _test(grammar: Grammar, cases: Path) -> Iterator[Line]:
             "line": case.line,
             "input": case.text or str(case.audio),
         }
-        wanted = case.wanted and {"intent": case.wanted.intent, "slots": case.wanted.slots}
-        fields |= {"wanted": wanted, "got": [{"intent": each.intent, "slots": each.slots} for each in got]}
+        wanted = case.wanted and case.wanted.as_json()
+        fields |= {"wanted": wanted, "got": [each.as_json() for each in got]}
         mismatch = f"wanted {case.wanted or 'a refusal'}, got {' or '.join(map(str, got)) or 'a refusal'}"
         yield fields, "" if passed[-1] else f"{cases}:{case.line}: {fields['input']}: {mismatch}"
     totals = {"status": "ok" if all(passed) else "failed", "passed": sum(passed), "failed": passed.count(False)}

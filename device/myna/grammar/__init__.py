@@ -1,8 +1,10 @@
 """Grammars: what can be said, and what it means."""
 
+import gc
 import os
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +42,18 @@ MOST_DRAWS = 200  # of a sentence, to find one with a meaning
 def _shipped_model(language: str) -> Model:
     """Grammars of one language share it."""
     return load_model(language, shipped_only=True)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many small objects and little garbage. Looking for it would add a third to the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def read_source(file: str, text: str | None = None) -> Source:
@@ -85,6 +99,7 @@ class Grammar:
     filler. `warnings` names what was left out, such as an entry of a list that cannot be pronounced.
     """
 
+    @_collector_paused()
     def __init__(
         self,
         path: str | os.PathLike[str],

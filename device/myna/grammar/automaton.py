@@ -4,6 +4,7 @@ Each expression is built once for each state that can follow it, so sentences sh
 """
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
@@ -45,6 +46,11 @@ _CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{1,6}s?(?![A-Za-z])")
 type Trail = tuple[str | Tagged | None, ...]
 
 
+def _key(entry: object, after: int) -> int:
+    """Half the size of a pair. The entry must outlive the building."""
+    return id(entry) << 20 | after
+
+
 class Automaton:
     """`number_words` are the model's. The grammar's own language data may replace them."""
 
@@ -54,7 +60,7 @@ class Automaton:
         self.vocabulary = Vocabulary()
         self.used_definitions: set[str] = set()
         self._states = States()
-        self._built: dict[int, dict[object, int]] = {}  # for each state, that of each word or expression before it
+        self._built: dict[int, int] = {}  # the state of each word or expression, before each other state
         self._expansions: dict[object, Expression | None] = {}
         self.joiner = Joiner(self.look_up)
         self._open_definitions: list[Expression] = []
@@ -73,18 +79,21 @@ class Automaton:
             self.used_definitions.add(name)
         return definitions[name]
 
-    def _add(self, entry: str | Tagged | None, *following: int) -> int:
+    def _add(self, entry: str | Tagged | None, after: int = -1) -> int:
         if len(self._states.entries) > MOST_STATES:
             raise too_large()
-        return self._states.add(entry, following, self._in_value)
+        return self._states.add(entry, self._in_value, after)
+
+    def _fork(self, branches: list[int]) -> int:
+        return self._states.set_branches(self._add(FORK), branches)
 
     def _shared(self, entry: str | None, after: int) -> int:
-        built = self._built.setdefault(after, {})
-        if entry not in built:
-            built[entry] = self._add(entry, after)
-        return built[entry]
+        if (state := self._built.get(key := _key(entry, after))) is None:
+            state = self._built[key] = self._add(entry, after)
+        return state
 
     def _build_word(self, word: str, line: int, after: int) -> int:
+        word = sys.intern(word)
         self.vocabulary.add(word, line, self._in_value)
         if len(self.vocabulary.lines) > MOST_WORDS:
             raise DocumentError(f"the grammar is too large: it has more than {MOST_WORDS:,} different words")
@@ -121,13 +130,12 @@ class Automaton:
             return after
         if isinstance(expression, Choice) and len(expression.items) == 1:
             return self._build(expression.items[0], after, depth + 1)
-        key = (self.look_up(expression),) if isinstance(expression, Reference) else expression
-        built = self._built.setdefault(after, {})
-        if key not in built:
+        key = ~_key(self.look_up(expression), after) if isinstance(expression, Reference) else _key(expression, after)
+        if (state := self._built.get(key)) is None:
             # The state exists before what follows it, so that a rule may end with itself.
-            state = built[key] = self._add(expression if isinstance(expression, Tagged) else FORK)
-            self._states.following[state] = tuple(self._branches(expression, state, after, depth + 1))
-        return built[key]
+            state = self._built[key] = self._add(expression if isinstance(expression, Tagged) else FORK)
+            self._states.set_branches(state, self._branches(expression, state, after, depth + 1))
+        return state
 
     def _branches(self, expression: Expression, state: int, after: int, depth: int) -> list[int]:
         match expression:
@@ -136,7 +144,7 @@ class Automaton:
             case Tagged():
                 return [self._build_tagged(expression, after, depth)]
             case Repeat(item):
-                return [self._build(item, self._add(FORK, state, after), depth)]
+                return [self._build(item, self._fork([state, after]), depth)]
             case AnyOrder(items):
                 return [self._build_any_order(items, after, depth)]
             case Reference():
@@ -165,12 +173,12 @@ class Automaton:
 
     def _build_any_order(self, items: list[Expression], after: int, depth: int) -> int:
         """One state for each set of items still to be said."""
-        if len(items) * 2 ** (len(items) - 1) > MOST_STATES:
+        if len(items) * 2 ** len(items) > MOST_STATES:
             raise too_large()
         states = [after]
         for unsaid in range(1, 2 ** len(items)):
             rests = ((item, states[unsaid ^ 1 << at]) for at, item in enumerate(items) if unsaid >> at & 1)
-            states.append(self._add(FORK, *(self._build(item, rest, depth) for item, rest in rests)))
+            states.append(self._fork([self._build(item, rest, depth) for item, rest in rests]))
         return states[-1]
 
     def _build_reference(self, reference: Reference, after: int, depth: int) -> int:
@@ -185,12 +193,14 @@ class Automaton:
 
     def leave_out(self, words: Collection[str]) -> bool:
         """Removes the values that have any of these words. False if that leaves a slot with none."""
-        states = self._states
-        slots = [at for at in states.live() if isinstance(tag := states.entries[at], Tagged) and tag.kind == "slot"]
+        states, before = self._states, self._states.landings()
         for at, entry in enumerate(states.entries):
             if isinstance(entry, str) and entry in words:
-                states.entries[at], states.following[at] = FORK, ()
-        return states.live().issuperset(slots)
+                states.entries[at], states.branches[at] = FORK, ()
+        lost = (
+            entry for entry, *ends in zip(states.entries, before, states.landings(), strict=True) if ends[0] > ends[1]
+        )
+        return not any(isinstance(entry, Tagged) and entry.kind == "slot" for entry in lost)
 
     def word_graph(self) -> SentenceGraph:
         return determinize(self._states, self._start)
@@ -211,10 +221,10 @@ class Automaton:
             if at == END:
                 reached.setdefault("", []).append((END, trail))
             elif isinstance(entry, str) and entry != FORK:
-                reached.setdefault(entry, []).append((self._states.following[at][0], (*trail, entry)))
+                reached.setdefault(entry, []).append((self._states.next[at], (*trail, entry)))
             else:
                 trail = trail if entry == FORK else (*trail, entry)
-                waiting += [(following, trail) for following in reversed(self._states.following[at])]
+                waiting += [(following, trail) for following in self._states.branches.get(at, [self._states.next[at]])]
         return reached
 
     def read(self, words: Iterable[str]) -> Iterator[Trail]:

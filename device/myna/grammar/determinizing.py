@@ -1,5 +1,6 @@
 """Makes the word graph of an automaton: deterministic, without tags, and with nodes that are alike merged."""
 
+from array import array
 from dataclasses import dataclass, field
 
 from myna.base.errors import DocumentError
@@ -31,40 +32,47 @@ class SentenceGraph(WordGraph):
 
 
 class States:
-    """Each has an entry, which is a word, a tag that opens, None to close one, or FORK."""
+    """Each has an entry, which is a word, a tag that opens, None to close one, or FORK.
+
+    There may be hundreds of thousands, so they are kept in columns.
+    """
 
     def __init__(self) -> None:
         self.entries: list[str | Tagged | None] = [FORK]
-        self.following: list[tuple[int, ...]] = [()]
         self.in_value = bytearray(1)
+        self.next = array("i", [END])  # after a word or a close
+        self.branches: dict[int, tuple[int, ...]] = {END: ()}  # after the others, the last one written first
+        self._finished = array("i")  # each comes after those that follow it, except in a loop
 
-    def add(self, entry: str | Tagged | None, following: tuple[int, ...], in_value: bool) -> int:
+    def add(self, entry: str | Tagged | None, in_value: bool, after: int = -1) -> int:
+        """Without `after`, it needs its branches."""
+        state = len(self.entries)
         self.entries.append(entry)
-        self.following.append(following)
         self.in_value.append(in_value)
-        return len(self.entries) - 1
+        self.next.append(after)
+        if after >= 0:
+            self._finished.append(state)
+        return state
 
-    def live(self) -> set[int]:
-        """Those from which a sentence can end."""
-        sources: list[list[int]] = [[] for _ in self.entries]
-        for at, targets in enumerate(self.following):
-            for following in targets:
-                sources[following].append(at)
-        live, waiting = {END}, [END]
-        while waiting:
-            found = [at for at in sources[waiting.pop()] if at not in live]
-            live.update(found)
-            waiting += found
-        return live
+    def set_branches(self, state: int, branches: list[int]) -> int:
+        self.branches[state] = tuple(reversed(branches))
+        self._finished.append(state)
+        return state
 
-
-def _landings(states: States) -> list[int]:
-    """For each state the first one from it that matters to the graph, or -1 if no sentence can end from it."""
-    live, landings = states.live(), []
-    for at, entry in enumerate(states.entries):
-        # What follows the close of a tag is older than it, so its landing is known.
-        landings.append(-1 if at not in live else landings[states.following[at][0]] if entry is None else at)
-    return landings
+    def landings(self) -> array[int]:
+        """For each state the first one from it that is not a close, or -1 if no sentence can end from it."""
+        landings = array("i", [END]) + array("i", [-1]) * (len(self.entries) - 1)
+        unsettled, count = self._finished, -1
+        while count != len(unsettled):
+            count = len(unsettled)
+            for at in unsettled:
+                if at not in self.branches:
+                    landing = landings[self.next[at]]
+                    landings[at] = at if landing >= 0 and self.entries[at] else landing
+                elif max(map(landings.__getitem__, self.branches[at]), default=-1) >= 0:
+                    landings[at] = at
+            unsettled = array("i", (at for at in unsettled if landings[at] < 0))
+        return landings
 
 
 def _merged(graph: SentenceGraph) -> SentenceGraph:
@@ -87,7 +95,7 @@ def _merged(graph: SentenceGraph) -> SentenceGraph:
 
 
 def determinize(states: States, start: int) -> SentenceGraph:
-    entries, following, landings = states.entries, states.following, _landings(states)
+    entries, after, branches, landings = states.entries, states.next, states.branches, states.landings()
     subsets: list[tuple[int, ...]] = [(start,)]
     nodes: dict[tuple[int, ...], int] = {}
     graph = SentenceGraph([], set())
@@ -96,14 +104,17 @@ def determinize(states: States, start: int) -> SentenceGraph:
         targets: dict[str, list[int]] = {}
         waiting, seen = list(subset), set()
         while waiting:
-            if (at := waiting.pop()) not in seen:
-                seen.add(at)
-                if (word := entries[at]) and isinstance(word, str):
-                    if (landing := landings[following[at][0]]) >= 0:
-                        targets.setdefault(word, []).append(landing)
-                else:
-                    steps += len(following[at])
-                    waiting += following[at][::-1]
+            if (at := waiting.pop()) in seen:
+                continue
+            seen.add(at)
+            if at in branches:
+                steps += len(branches[at])
+                waiting += branches[at]
+            elif not isinstance(word := entries[at], str):
+                waiting.append(after[at])
+            elif (landing := landings[after[at]]) >= 0:
+                steps += 1
+                targets.setdefault(word, []).append(landing)
         if END in seen and node:
             graph.finals.add(node)
         if not all(map(states.in_value.__getitem__, seen)):

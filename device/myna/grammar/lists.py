@@ -1,6 +1,5 @@
 """Lists that come from outside a grammar's text: from a table, or from a program. One odd entry never refuses one."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +9,9 @@ from myna.base.text import join_words, split_words
 from myna.grammar.definitions import number_or_text
 from myna.grammar.expressions import Choice, Expression, Phrase, SlotValue, Source, Tagged, Word
 from myna.grammar.templates import is_plain, parse_template
+
+LONGEST_TEXT = 500  # in JSON
+LARGEST_NUMBER = 1e15
 
 
 class Entry(NamedTuple):
@@ -40,8 +42,8 @@ def read_entries(table: str, name: str) -> list[Entry]:
 
 def _is_value(value: object) -> bool:
     if isinstance(value, str):
-        return not any("\ud800" <= character <= "\udfff" for character in value)
-    return type(value) is int or (type(value) is float and math.isfinite(value))
+        return len(value) <= LONGEST_TEXT and not any("\ud800" <= character <= "\udfff" for character in value)
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < LARGEST_NUMBER
 
 
 def entries_from_json(items: Iterable[object]) -> list[Entry | tuple[str, SlotValue]]:

@@ -19,6 +19,9 @@ class Meaning:
     slots: Slots
     places: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)  # of each slot's words
 
+    def as_json(self) -> dict[str, Any]:
+        return {"intent": self.intent, "slots": self.slots}
+
     def __str__(self) -> str:
         return f"{self.intent}({', '.join(f'{name}={value!r}' for name, value in self.slots.items())})"
 
@@ -130,3 +133,13 @@ def distinct(meanings: Iterable[Meaning]) -> list[Meaning]:
         if meaning not in kept:
             kept.append(meaning)
     return kept
+
+
+def parse_result(text: str, meanings: list[Meaning]) -> dict[str, Any]:
+    """What the command and the daemon answer for typed text."""
+    if len(meanings) == 1:
+        return {"status": "ok", "text": text, **meanings[0].as_json()}
+    refusal: dict[str, Any] = {"status": "rejected", "text": text, "intent": None, "slots": {}, "reason": "no_match"}
+    return refusal | (
+        {"reason": "ambiguous", "alternatives": [each.as_json() for each in meanings]} if meanings else {}
+    )

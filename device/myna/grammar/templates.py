@@ -20,6 +20,7 @@ from myna.grammar.expressions import (
 from myna.grammar.source_text import narrowed
 
 DEEPEST_BRACKETS = 60
+MOST_PARTS = 4000  # in a row: groups, and the text between them
 
 type Scope = Mapping[str, Expression] | None
 
@@ -81,9 +82,11 @@ def _sequence(items: list[Expression], line: int) -> Expression:
         parts.extend([Joined(run.copy(), line)] if run[1:] else run)
         run.clear()
 
-    for item in items:
+    for at, item in enumerate(items, 1):
         if run and not _may_join(run[-1], item):
             end_run()
+        if parts and isinstance(item, Phrase) and item.text == " " and at < len(items):
+            continue
         if run and isinstance(item, Phrase) and (gap := item.text.find(" ")) > 0:  # only the first word joins
             run.append(Phrase(item.text[:gap], line))
             end_run()
@@ -122,6 +125,8 @@ class _Parser:
         items: list[Expression] = []
         separator = ""
         while (token := next(self._tokens, "")) != closer:
+            if len(items) > MOST_PARTS:
+                raise DocumentError(f"the grammar is too large: a sentence has more than {MOST_PARTS:,} parts")
             if token in _CLOSERS:
                 items.append(self.up_to(_CLOSERS[token], depth + 1))
             elif token in ("|", ";"):
