@@ -59,10 +59,10 @@ def add_releases(root):
 
 
 def boot(folder):
-    """Gives what the console showed."""
+    """Gives what the console showed. The processor has no AVX2, which QEMU 7.2 emulates wrongly in NumPy."""
     shell("mke2fs -q -F -t ext4 -d root disk.img 4G", folder)
     return shell(
-        "qemu-system-x86_64 -accel kvm -accel tcg -cpu max -m 1024 -nographic -nic none -no-reboot "
+        "qemu-system-x86_64 -accel tcg -cpu Nehalem -m 1024 -nographic -nic none -no-reboot "
         "-kernel root/vmlinuz -initrd root/initrd.img -drive file=disk.img,format=raw,if=virtio,cache=unsafe "
         f"-append '{BOOT}' </dev/null",
         folder,
