@@ -30,6 +30,7 @@ def read(grader):
     ("file", "text"),
     [
         ("a.csv", 'characters,pinyin,meaning\n你好,,"hello, there"\n绿,lv4,no\n,ma1ma5,\n'),
+        ("a.csv", 'Hànzì,Pīn yīn,Meaning:\n你好,,"hello, there"\n绿,lv4,no\n,ma1ma5,\n'),
         ("A.CSV", "Hanzi;Pinyin;English;Week\r\n你好;Nǐhǎo;hello, there;1\r\n;;;\r\n绿;lu:4;no;1\r\n;māma;;2\r\n"),
         ("a.tsv", "Chinese\n\n拼音\t汉字\t意思\nni3 hao3\t你好\thello, there\nlü4\t绿\tno\nma1 ma0\nmāma\n"),
         (
@@ -108,10 +109,11 @@ def test_a_bad_lesson_never_replaces_a_good_one_or_hides_the_others(library, tmp
     for file, text in (("week 1.csv", "pinyin\nhello"), ("../out.csv", "pinyin\nma1")):
         with pytest.raises(MynaError):
             library.add(file, text)
-    (tmp_path / "lessons/gbk.csv").write_bytes("characters\n你好".encode("gbk"))
+    (tmp_path / "lessons/damaged.csv").write_bytes("characters\n你好".encode() + b"\xff")
     lessons, mistakes = library.survey()
     assert (lessons[-1].title, lessons[-1].items[0].pinyin) == ("week 1", "mā")
-    assert mistakes == {"gbk.csv": "gbk.csv:2: this is not UTF-8 text; save the file as UTF-8"}
+    cause = "this is not UTF-8 text, and its encoding is unclear; save the file as UTF-8"
+    assert mistakes == {"damaged.csv": f"damaged.csv:2: {cause}"}
     assert [each.name for each in tmp_path.iterdir()] == ["lessons"]
 
 

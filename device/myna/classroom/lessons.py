@@ -8,7 +8,7 @@ from pathlib import Path
 
 from myna.base.documents import Node, parse_yaml
 from myna.base.errors import DocumentError, MynaError, PromptError, suggestion
-from myna.base.manifests import MOST_TITLE_LINES, Rows, parse_table
+from myna.base.manifests import MOST_TITLE_LINES, Rows, column_key, parse_table
 from myna.base.text import HAN
 from myna.mandarin.polyphones import Polyphones
 from myna.mandarin.prompts import PromptSyllable, with_mark
@@ -21,10 +21,10 @@ MOST_ITEMS = 500
 MOST_SYLLABLES = 20  # what fits across a small screen, and into one breath
 LONGEST_TEXT = 200
 MOST_MISTAKES_SHOWN = 30
-FIELDS = {
-    **dict.fromkeys(["characters", "character", "hanzi", "chinese", "汉字", "漢字", "中文"], "characters"),
-    **dict.fromkeys(["pinyin", "拼音"], "pinyin"),
-    **dict.fromkeys(["meaning", "english", "translation", "意思"], "meaning"),
+FIELDS = {  # by column_key, which spells 汉字, 中文, 拼音 and 意思 in Latin letters
+    **dict.fromkeys(["characters", "character", "hanzi", "chinese", "zhongwen"], "characters"),
+    "pinyin": "pinyin",
+    **dict.fromkeys(["meaning", "english", "translation", "yisi"], "meaning"),
 }
 _CHARACTER = re.compile(f"[{HAN}]")
 
@@ -51,11 +51,11 @@ def _fields(cells: Mapping[str, str]) -> dict[str, str]:
     """A teacher's own columns are passed over, unless one looks like a slip: then a pinyin would be lost."""
     fields: dict[str, str] = {}
     for name, text in cells.items():
-        if field := FIELDS.get(name):
+        if field := FIELDS.get(column_key(name)):
             if field in fields:
                 raise DocumentError(f"'{name}' gives the {field} a second time")
             fields[field] = " ".join(unicodedata.normalize("NFC", text).split())
-    for name in cells.keys() - FIELDS.keys():
+    for name in (each for each in cells if column_key(each) not in FIELDS):
         if advice := suggestion(name, {"characters", "pinyin"} - fields.keys()):
             raise DocumentError(f"'{name}' is not known{advice}")
     return fields
@@ -66,7 +66,7 @@ def _yaml_cells(node: Node) -> dict[str, str]:
         return {"characters" if _CHARACTER.search(node.value) else "pinyin": node.value}
     if isinstance(node.value, dict) and all(isinstance(each.value, str) for each in node.value.values()):
         for name in node.value:
-            if name.lower() not in FIELDS:
+            if column_key(name) not in FIELDS:
                 advice = suggestion(name, FIELDS) or "; put quotes around text that holds a comma or a colon"
                 raise DocumentError(f"'{name}' is not characters, pinyin or meaning{advice}", node.line)
         return {name.lower(): str(each.value) for name, each in node.value.items()}
@@ -90,8 +90,9 @@ def _yaml_rows(text: str) -> tuple[str, Rows]:
 def _table_rows(text: str, file: str) -> Rows:
     """A title may stand above the header, which is the line that names the most columns."""
     lines = unicodedata.normalize("NFKC", text).lower().split("\n")[:MOST_TITLE_LINES]
-    names = max(({cell.strip() for cell in re.split('["\r\t,;]', line)} & FIELDS.keys() for line in lines), key=len)
-    if not {FIELDS[name] for name in names} & {"characters", "pinyin"}:
+    rows = (re.split('["\r\t,;]', line) for line in lines)
+    names = max(({cell.strip() for cell in row if column_key(cell) in FIELDS} for row in rows), key=len)
+    if not {FIELDS[column_key(name)] for name in names} & {"characters", "pinyin"}:
         raise DocumentError("the first row must name the columns: characters, pinyin or both, and meaning if you like")
     return parse_table(text, file, sorted(names))
 
