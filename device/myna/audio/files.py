@@ -1,5 +1,6 @@
 """Audio files and pipes, as chunks of 16 kHz mono int16."""
 
+import ctypes
 import os
 import re
 from collections.abc import Iterator
@@ -65,9 +66,25 @@ def _blocks[Sample: (np.int16, np.float32)](
         raise AudioError(CUT_OFF)
 
 
+def _own_descriptor(file: File) -> int:
+    """For libsndfile, which closes one that it fails to open, whatever it is told.
+
+    It would read a BytesIO through callbacks, and the service's MemoryDenyWriteExecute forbids those.
+    """
+    if not isinstance(file, BytesIO):
+        return os.dup(file.fileno())
+    close_on_exec = 1
+    # Some builds of Python lack os.memfd_create.
+    if (descriptor := ctypes.CDLL(None, use_errno=True).memfd_create(b"audio", close_on_exec)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    with os.fdopen(descriptor, "wb") as copy:
+        copy.write(file.getbuffer())
+        copy.seek(0)
+        return os.dup(descriptor)
+
+
 def _decode(file: File, chunk_seconds: float, channel: int | None) -> Iterator[Int16s]:
-    # libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
-    with _sound_file()(file if isinstance(file, BytesIO) else os.dup(file.fileno())) as sound:
+    with _sound_file()(_own_descriptor(file)) as sound:
         _check_whole(sound)
         if not sound.frames and file.seekable() and size_bytes(file) > HEAD_BYTES:
             raise AudioError("its header was never finished; mend it with: sox --ignore-length FILE mended.wav")
