@@ -7,12 +7,13 @@ filler:
     - (can|could|would) you
     - (can|could|may) (i|we) [please] [just]
     - ((i'd|we'd|i would) like|i [don't] (want|need)) to
-  requests:
+  requests: # those with a negation are here to be heard and refused
     - (can|could|may) (i|we) [please] [just] (have|get|order|grab|try)
     - (i'll|we'll|i will|i'm going to|i'm gonna|let me) [just] (have|get|take|try|do|go (with|for))
     - (i'd|we'd|i would|we would) [just] (like|love) [to (have|get|order|try)]
     - (i|we) [just|don't|do not] (want|need) [to (have|get|order|try)]
-    - (give|get|bring) (me|us)
+    - "[don't] (give|get|bring) (me|us)"
+    - (i|we) (can't|won't|wouldn't|never) (have|take|want|like)
   after:
     - "[and] (that's (all|it|everything)|that is all|(that'll|that will) be all) [for (me|now|today)] [please|thanks|thank you]"
     - (please|if you can|if possible|for me) [thanks|thank you]
