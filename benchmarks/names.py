@@ -1,4 +1,4 @@
-"""The CPU cost of a slot of 10,000 names, beside the coffee grammar: python benchmarks/names.py DATA"""
+"""The CPU cost of long lists, groups and dates, beside the coffee grammar: python benchmarks/names.py DATA"""
 
 import random
 import sys
@@ -19,8 +19,10 @@ from myna.model.loading import shipped_models
 
 NAMES = 10_000
 GIVEN_NAMES = 2_000
+MENU_ITEMS = 300
 RECORDINGS = 40
 REPEATS = 5
+MENU = Path(__file__).parents[1] / "examples/menu/menu.yaml"
 
 
 def invented_names(count: int) -> list[str]:
@@ -36,8 +38,12 @@ def invented_names(count: int) -> list[str]:
 
 def grammars(coffee: str) -> dict[str, str]:
     slot = "slots:\n  name:\n" + "".join(f"    - {name}\n" for name in invented_names(NAMES))
+    items = ", ".join(f'"{name}[s]"' for name in invented_names(MENU_ITEMS))
+    menu = MENU.read_text(encoding="utf-8").replace("{file: menu.csv}", f"[{items}]")
     return {
         "coffee": coffee,
+        "a date": 'intents: {born: "{born}"}\nslots: {born: {type: date}}',
+        "the example menu, with 300 items": menu,
         "coffee, then `[for {name}]`": coffee.replace('<extras>]"', '<extras>] [for {name}]"').replace(
             "slots:\n", slot
         ),

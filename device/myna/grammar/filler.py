@@ -131,9 +131,10 @@ class Filler:
             names.append(f"{HESITATION}{' '.join(phrase)}{HESITATION * (MOST_STAND_INS + 1)}")
             ways = islice(product(*(self._phones[word] for word in phrase)), MOST_WAYS)
             self._phones[names[-1]] = [sum(way, ()) for way in ways]
-        if len(places) * sum(len(way) for name in names for way in self._phones[name]) > MOST_SKIP_PHONES:
-            self._warnings.append("the grammar is so large that skip_words are heard only before and after a sentence")
-            places = [node for node in graph.finals if not graph.arcs[node].keys() & self._own_words]
+        most_places = MOST_SKIP_PHONES // sum(len(way) for name in names for way in self._phones[name])
+        if len(places) > most_places:
+            self._warnings.append("the grammar is so large that skip_words are not heard inside a sentence")
+            places = sorted(graph.finals, reverse=True)[:most_places]
         for node in {0, *places}:
             target = node or _add_node(graph, restarts=True)
             graph.arcs[node] |= dict.fromkeys(names, target)

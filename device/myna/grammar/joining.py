@@ -97,10 +97,12 @@ class Joiner:
         if isinstance(expression, Phrase | Word):
             text = expression.text
             return _Ends(FREE_LETTER * is_in_word(text[:1]), FREE_LETTER * is_in_word(text[-1:]))
-        if expression not in self._known_ends and depth < DEEPEST_NESTING:
+        if depth > DEEPEST_NESTING:
+            raise DocumentError("rules and brackets are nested too deeply to be joined to a word")
+        if expression not in self._known_ends:
             self._known_ends[expression] = _Ends()  # for a rule that ends with itself
             self._known_ends[expression] = self._find_ends(expression, depth + 1)
-        return self._known_ends.get(expression, _Ends())
+        return self._known_ends[expression]
 
     def _find_ends(self, expression: Expression, depth: int) -> _Ends:
         match expression:

@@ -11,7 +11,7 @@ from typing import Any
 
 from myna.base.documents import Node, parse_yaml, read_text
 from myna.base.errors import DocumentError
-from myna.grammar.definitions import DefinitionReader, mapping, one_or_more, text_of, whole_numbers
+from myna.grammar.definitions import DefinitionReader, mapping, text_of, whole_numbers
 from myna.grammar.expressions import Expression
 from myna.model.loading import language_code
 from myna.model.number_words import NumberWords
@@ -101,6 +101,8 @@ def check_language_data(data: Node) -> Node:
         getattr(language, part)
     for section in ("letters", "pronunciations"):
         language.table(section)
-    for node in mapping(Node(language.section("filler"), data.line), "filler", FILLER).values():
-        one_or_more(node, "this filler")
+    filler = mapping(Node(language.section("filler"), data.line), "filler", FILLER)
+    for node in [*filler.values(), *language.section("types").values()]:
+        for templates in node.value.values() if isinstance(node.value, dict) else [node]:
+            DefinitionReader({}).templates(templates)
     return data

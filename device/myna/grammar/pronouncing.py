@@ -110,9 +110,12 @@ class Pronouncer:
         self._model, self._speller = model, _Speller(language, vocabulary)
         words = vocabulary.lines
         listed = model.look_up(words)
-        self.characters = self._read_characters(words, listed, source, language, graph) if model.hears_tones else None
+        usual = language.table("pronunciations")
+        written = {word: [Word(each, 0) for each in usual[word]] for word in usual if word in words}
+        written |= source.pronunciations
+        self.characters = self._read_characters(words, listed, written, graph) if model.hears_tones else None
         self.phones = dict(self.characters.phones) if self.characters else {}
-        pieces = self._take_written(source.pronunciations)
+        pieces = self._take_written(written)
         for word, ways in listed.items():
             if word not in self.phones:
                 spelt = self._spelt(word, is_listed=True)
@@ -127,17 +130,16 @@ class Pronouncer:
         self.unsayable = [word for word in unlisted if word not in self.phones]
 
     def _read_characters(
-        self, words: Collection[str], listed: Collection[str], source: Source, language: Language, graph: WordGraph
+        self, words: Collection[str], listed: Collection[str], written: dict[str, list[Word]], graph: WordGraph
     ) -> Characters:
         """A model without tones need not load any of their code."""
         from myna.grammar.characters import Characters
 
-        usual = language.table("pronunciations")
-        written = {word: [Word(each, 0) for each in usual[word]] for word in words if word in usual}
+        spelt_out = {}
         for word in filter(str.isascii, words):
             if (len(word) == 1 or word not in listed) and (spelt := self._speller.spellings(word, word in listed)):
-                written[word] = spelt
-        return Characters(words, graph, written | source.pronunciations, self._model)
+                spelt_out[word] = spelt
+        return Characters(words, graph, spelt_out | written, self._model)
 
     def _take_written(self, written: Mapping[str, list[Word]]) -> list[tuple[str, Phones]]:
         """Returns the share of each syllable in a word that has several."""

@@ -43,7 +43,7 @@ def spoken_forms(word: str, language: Language, line: int, is_typed: bool = Fals
         return as_ordinal(spoken_range(language.numbers, int(found[1]), int(found[1]), line), language.ordinals)
     for pattern, template in language.readings:
         if found := pattern.fullmatch(word):
-            ways.append(parse_template(f"({_filled_in(template, found)})", line, {}, is_entry=True))
+            ways.append(parse_template(_filled_in(template, found) or "()", line, {}, is_entry=True))
     if word[1:] and word.isdigit() and not (_NUMERAL.fullmatch(word) and language.numbers.digits):
         ways.append(Phrase(" ".join(word), line))
     if ways:

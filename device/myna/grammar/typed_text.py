@@ -63,7 +63,7 @@ class TextReader:
             if word[:gap] in self._arcs:
                 _keep_best(reached, self._say(Phrase(f"{word[:gap]} {word[gap:]}", 0), paths, kept, depth))
         with suppress(DocumentError):  # the language has no number words
-            if paths and depth < DEEPEST_READING and (spoken := spoken_forms(word, self._language, 0, not depth)):
+            if paths and depth < DEEPEST_READING and (spoken := spoken_forms(word, self._language, 0, is_typed=True)):
                 _keep_best(reached, self._say(spoken, paths, kept, depth + 1))
         return reached
 
