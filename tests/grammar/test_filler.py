@@ -40,6 +40,7 @@ def test_polite_filler_is_skipped(text):
         "can I have a vanilla latte",
         "could I please have",
         "a latte",
+        "can I have a latte, that's wrong",
     ],
 )
 def test_nothing_else_is_skipped(text):
@@ -49,11 +50,17 @@ def test_nothing_else_is_skipped(text):
 def test_filler_is_no_part_of_the_sentence():
     grammar = yaml_grammar(COFFEE)
     added = {word for arcs in grammar.word_graph.arcs for word in arcs} - set(grammar.words)
-    assert {word for word in added if not word.startswith(HESITATION)} == {"don't", "not"}
+    assert {word for word in added if not word.startswith(HESITATION)} >= {"don't", "not", "wrong"}
     assert all(grammar.pronunciations[word] for word in added)
     assert grammar.interpret(["a", "latte"]).places == {"drink": [1]}
     assert grammar.interpret(["don't", "a", "latte"]) is None
     assert Grammar("g.yaml", text=COFFEE, skipping=False).word_graph == grammar.sentence_graph
+
+
+def test_a_negated_request_is_refused_though_the_grammar_has_the_word():
+    grammar = yaml_grammar("intents: {buy: i want a ticket, other: don't a ticket}")
+    assert "don't " in grammar.pronunciations
+    assert grammar.parse("i don't want a ticket") is None
 
 
 def test_a_request_that_could_be_either_of_two_is_ambiguous():

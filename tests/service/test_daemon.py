@@ -127,9 +127,19 @@ def test_slot_values_stay_text_and_a_bad_list_leaves_the_old(tmp_path):
         assert daemon.call("PUT", "/grammars/tickets/slots/station", ["(Birmingham)", "[York", "Blorpington"])[1][
             "guesses"
         ]
-        status, reply = daemon.call("PUT", "/grammars/tickets/slots/station", ["Leeds", "北京"])
+        status, reply = daemon.call("PUT", "/grammars/tickets/slots/station", ["北京"])
         assert (status, re.findall("cannot pronounce '(.)'", reply["message"])) == (400, ["北", "京"])
         assert daemon.call("POST", "/recognize", ORDER.read_bytes())[1][0]["slots"]["destination"] == "(Birmingham)"
+
+
+def test_a_posted_list_takes_templates_and_names_what_it_leaves_out(tmp_path):
+    entries = ["Leeds", {"say": "leeds [city]", "value": 2}, {"say": "Alnwick", "pronunciation": "AE N IH K"}, "Київ"]
+    with configured(tmp_path, "microphone: none") as daemon:
+        status, reply = daemon.call("PUT", "/grammars/tickets/slots/station", entries)
+        assert (status, reply["guesses"], "київ" in reply["warnings"][0]) == (200, {}, True)
+        reply = daemon.call("POST", "/grammars/tickets/parse", {"text": "how much is a ticket to leeds"})[1]
+        assert reply["reason"] == "ambiguous"
+        assert [each["slots"]["destination"] for each in reply["alternatives"]] == ["Leeds", 2]
 
 
 def test_a_token_a_listed_origin_and_the_rate_limit(tmp_path):

@@ -59,12 +59,12 @@ def _test(grammar: Grammar, cases: Path) -> Iterator[Line]:
     passed = []
     for case, got in try_cases(grammar, read_cases(cases)):
         passed.append(case.is_met_by(got))
-        fields = {
+        fields: dict[str, Any] = {
             "status": "passed" if passed[-1] else "failed",
             "line": case.line,
             "input": case.text or str(case.audio),
         }
-        wanted = case.wanted and case.wanted.as_json()
+        wanted = case.wanted.as_json() if case.wanted else None
         fields |= {"wanted": wanted, "got": [each.as_json() for each in got]}
         mismatch = f"wanted {case.wanted or 'a refusal'}, got {' or '.join(map(str, got)) or 'a refusal'}"
         yield fields, "" if passed[-1] else f"{cases}:{case.line}: {fields['input']}: {mismatch}"

@@ -118,9 +118,10 @@ class Grammar:
             self.automaton = Automaton(source, self.model.number_words)
             self._filler = Filler(source, self.automaton) if skipping and not isinstance(source, Bigram) else None
             self.sentence_graph = source.word_graph if isinstance(source, Bigram) else self.automaton.word_graph()
-            self._pronounce(file)
+            found = self._pronounce(file)
         except DocumentError as error:
             raise GrammarError(error.located_in(file)) from None
+        self.characters, self.pronunciations, self.guesses = found.characters, found.phones, found.guesses
         self.word_graph = self.sentence_graph  # with filler too, for the search
         if self._filler and isinstance(self.sentence_graph, SentenceGraph):
             self.word_graph, self.pronunciations = self._filler.add_to(self.sentence_graph, self.pronunciations)
@@ -130,13 +131,12 @@ class Grammar:
         self.unused = sorted(source.definitions.keys() - self.automaton.used_definitions - source.imported)
         self.warnings = source.warnings
 
-    def _pronounce(self, file: str) -> None:
+    def _pronounce(self, file: str) -> Pronouncer:
         vocabulary = self.automaton.vocabulary
         filler_words = self._filler.words - vocabulary.lines.keys() if self._filler else set()
         vocabulary.lines |= dict.fromkeys(sorted(filler_words), 0)
         found = Pronouncer(vocabulary, self.source, self.automaton.language, self.model, self.sentence_graph)
-        self.characters, self.pronunciations = found.characters, found.phones
-        self.guesses = [guess for guess in found.guesses if guess.word not in filler_words]
+        found.guesses = [guess for guess in found.guesses if guess.word not in filler_words]
         if unsayable := [word for word in found.unsayable if word not in filler_words]:
             if not vocabulary.outside_values.isdisjoint(unsayable) or not self.automaton.leave_out(set(unsayable)):
                 cure = "write it out in words, or give its phones under pronunciations"
@@ -148,9 +148,10 @@ class Grammar:
                 f"cannot pronounce '{word}', so entries with it are left out" for word in unsayable
             ]
             self.sentence_graph = self.automaton.word_graph()
-        lengths = {word: sum(map(len, spellings)) for word, spellings in self.pronunciations.items()}
+        lengths = {word: sum(map(len, spellings)) for word, spellings in found.phones.items()}
         if sum(lengths[word] for arcs in self.sentence_graph.arcs for word in arcs) > MOST_PHONES:
             raise too_many_phones()
+        return found
 
     def decoder(self, nbest: int = 1) -> Decoder:
         """Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can."""

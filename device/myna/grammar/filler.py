@@ -17,6 +17,7 @@ from myna.search.graph import HESITATION, Phones, WordGraph
 from myna.search.viterbi import Q6
 
 COST = 8  # for each phrase, so that the grammar's own words come first
+COST_BESIDE_NEGATION = 6  # so that "I would" must fit clearly better than "I wouldn't"
 MOST_STAND_INS = 4  # nodes to which a request may lead
 MOST_REQUEST_WORDS = 500
 MOST_SKIP_PHRASES = 100
@@ -67,9 +68,10 @@ class Filler:
 
     def _arc_name(self, word: str) -> str | None:
         """A negation stays in the sentence, which then has no meaning: so it is heard, and not taken for filler."""
-        if word not in self._phones or (word in self._negations and word in self._own_words):
+        if word not in self._phones:
             return None
-        name = word if word in self._negations else HESITATION + word
+        # With a space after it, it is never the grammar's own word.
+        name = word + " " * (word in self._own_words) if word in self._negations else HESITATION + word
         self._phones[name] = self._phones[word]
         return name
 
@@ -105,7 +107,7 @@ class Filler:
                     nodes[place] = _add_node(graph, restarts=ends_request or following in self._opening.finals)
                     waiting.append(place)
                 arcs[name] = nodes[place]
-                for target in requests if ends_request and place[1] not in requests and name != word else ():
+                for target in requests if ends_request and place[1] not in requests else ():
                     name += HESITATION  # a node has one arc for each name
                     arcs[name], self._phones[name] = target, self._phones[word]
         graph.costs_q6.update({(0, name): COST * Q6 for name in graph.arcs[0].keys() - own.arcs[0].keys()})
@@ -150,6 +152,10 @@ class Filler:
         graph = WordGraph(arcs, set(own.finals))
         self._add_opening(graph, own)
         self._add_closing(graph)
+        for node in range(len(own.arcs), len(graph.arcs)):
+            skipped = [name for name in graph.arcs[node] if name.startswith(HESITATION)]
+            if len(skipped) < len(graph.arcs[node]):
+                graph.costs_q6.update({(node, name): COST_BESIDE_NEGATION * Q6 for name in skipped})
         if self.skip_phrases:
             self._add_skip_words(graph, own.between_values | graph.finals)
         unused = self.words - self._own_words - self._negations

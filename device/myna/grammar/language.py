@@ -84,7 +84,7 @@ class Language:
     @cached_property
     def unsayable_as_word(self) -> re.Pattern[str] | None:
         node = self.section("initialisms").get("pattern")
-        return node and _pattern(text_of(node), node.line)
+        return _pattern(text_of(node), node.line) if node else None
 
     @cached_property
     def definitions(self) -> dict[str, Expression]:

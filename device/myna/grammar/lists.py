@@ -1,6 +1,6 @@
 """Lists that come from outside a grammar's text: from a table, or from a program. One odd entry never refuses one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from myna.base.errors import DocumentError, GrammarError, MynaError
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     pronunciation: str = ""
 
 
-type Entries = Iterable[Entry | tuple[str, SlotValue]]  # the first of a pair is plain words
+type Entries = Sequence[Entry | tuple[str, SlotValue]]  # the first of a pair is plain words
 
 
 def read_entries(table: str, name: str) -> list[Entry]:
@@ -46,7 +46,7 @@ def _is_value(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < LARGEST_NUMBER
 
 
-def entries_from_json(items: Iterable[object]) -> list[Entry | tuple[str, SlotValue]]:
+def entries_from_json(items: Iterable[object]) -> Entries:
     """A text is plain words, and its own value. An object has the fields of an Entry."""
     entries: list[Entry | tuple[str, SlotValue]] = []
     for at, item in enumerate(items):

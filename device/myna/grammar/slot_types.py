@@ -92,7 +92,7 @@ def _time_type(node: Node, language: Language, options: Mapping[str, Node]) -> E
         if not (found := re.fullmatch("([01]?[0-9]|2[0-3]):([0-5][0-9])", str(end.value))):
             raise DocumentError(complaint, end.line)
         bounds[at] = 60 * int(found[1]) + int(found[2])
-    return Tagged("type", partial(_time, *bounds), _templates(node, language))
+    return Tagged("type", partial(_time, bounds[0], bounds[1]), _templates(node, language))
 
 
 def _ordinal_type(node: Node, language: Language, options: Mapping[str, Node]) -> Expression:

@@ -12,7 +12,7 @@ from myna.base.documents import read_text
 from myna.base.errors import DocumentError, GrammarError
 from myna.decoder.decoder import Decoder
 from myna.grammar import Grammar
-from myna.grammar.expressions import SlotValue
+from myna.grammar.lists import Entries
 from myna.live.config import Config
 from myna.mandarin.prompts import PromptSyllable
 from myna.model.acoustic_model import Model
@@ -24,7 +24,7 @@ from myna.tones.grader import ToneGrader
 if TYPE_CHECKING:
     from myna.classroom.drill import Drill
 
-SlotLists = Mapping[str, Sequence[tuple[str, SlotValue]]]
+SlotLists = Mapping[str, Entries]
 
 
 @dataclass(frozen=True, eq=False)

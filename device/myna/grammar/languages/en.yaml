@@ -1,5 +1,5 @@
 # English, apart from its types. The format is in docs/language-data.md.
-filler:
+filler: # phrases with a negation are here to be heard and refused
   before:
     - (hi|hello|hey) [there]
     - good (morning|afternoon|evening)
@@ -7,7 +7,7 @@ filler:
     - (can|could|would) you
     - (can|could|may) (i|we) [please] [just]
     - ((i'd|we'd|i would) like|i [don't] (want|need)) to
-  requests: # those with a negation are here to be heard and refused
+  requests:
     - (can|could|may) (i|we) [please] [just] (have|get|order|grab|try)
     - (i'll|we'll|i will|i'm going to|i'm gonna|let me) [just] (have|get|take|try|do|go (with|for))
     - (i'd|we'd|i would|we would) [just] (like|love) [to (have|get|order|try)]
@@ -18,10 +18,11 @@ filler:
     - "[and] (that's (all|it|everything)|that is all|(that'll|that will) be all) [for (me|now|today)] [please|thanks|thank you]"
     - (please|if you can|if possible|for me) [thanks|thank you]
     - (thanks|thank you) [(very|so) much]
+    - (that's|that is) (wrong|not (all|it|right))
   hesitations: [um, uh, er, erm, hmm, well, please]
   negations:
     [no, not, never, none, nothing, neither, nor, without, except, cannot, don't, doesn't, didn't, can't, won't, wouldn't,
-     shouldn't, isn't, aren't, wasn't, haven't, dont, nope]
+     shouldn't, isn't, aren't, wasn't, haven't, dont, nope, wrong]
 letters:
   {a: EY, b: B IY, c: S IY, d: D IY, e: IY, f: EH F, g: JH IY, h: EY CH, i: AY, j: JH EY, k: K EY, l: EH L, m: EH M,
    n: EH N, o: OW, p: P IY, q: K Y UW, r: AA R, s: EH S, t: T IY, u: Y UW, v: V IY, w: D AH B AH L Y UW, x: EH K S,

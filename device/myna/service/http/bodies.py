@@ -9,7 +9,7 @@ from aiohttp.web import Request
 
 from myna.base.documents import decode_text
 from myna.base.errors import MynaError, suggestion
-from myna.grammar.expressions import SlotValue
+from myna.grammar.lists import Entries, entries_from_json
 from myna.service.errors import RefusedError
 
 MOST_AUDIO_BYTES = 12_000_000
@@ -76,14 +76,8 @@ async def read_fields(request: Request, required: str | None = None, **kinds: st
     return [body.get(name) for name in kinds]
 
 
-async def read_slot_values(request: Request) -> list[tuple[str, SlotValue]]:
-    """A list of texts, each its own value, or of objects with `say` and `value`."""
+async def read_slot_values(request: Request) -> Entries:
     body = await read_json(request)
     if not isinstance(body, list) or not 0 < len(body) <= MOST_SLOT_VALUES:
         raise MynaError(f"the body must be a JSON list of 1 to {MOST_SLOT_VALUES:,} values")
-    entries = [each if isinstance(each, dict) else {"say": each, "value": each} for each in body]
-    for at, entry in enumerate(entries):
-        whole = entry.keys() == {"say", "value"}
-        if not (whole and _is_text(entry["say"]) and (_is_text(entry["value"]) or _is_number(entry["value"]))):
-            raise MynaError(f'item {at} must be text, or like {{"say": "new street", "value": "BHM"}}')
-    return [(entry["say"], entry["value"]) for entry in entries]
+    return entries_from_json(body)

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from myna.base.documents import MOST_BYTES
 from myna.grammar import Grammar
+from myna.grammar.meaning import parse_result
 from myna.service.control import Control
 from myna.service.errors import RefusedError
 from myna.service.http.bodies import read_document, read_fields, read_slot_values
@@ -51,10 +52,8 @@ async def parse(request: web.Request) -> web.Response:
     control = control_of(request)
     with control.job_slot():
         [text] = await read_fields(request, "text", text="text")
-        meaning = await control.off_thread(control.query(request.match_info["name"]).grammar.parse, text)
-    if meaning is None:
-        return web.json_response({"text": text, "status": "rejected", "intent": None, "slots": {}})
-    return web.json_response({"text": text, "status": "ok", "intent": meaning.intent, "slots": meaning.slots})
+        meanings = await control.off_thread(control.query(request.match_info["name"]).grammar.parse_all, text)
+    return web.json_response(parse_result(text, meanings))
 
 
 @routes.put("/grammars/{name}/slots/{list}")
@@ -63,7 +62,8 @@ async def replace_values(request: web.Request) -> web.Response:
     with control.job_slot():
         lists = {request.match_info["list"]: await read_slot_values(request)}
         query = await control.replace_values(request.match_info["name"], lists)
-    return web.json_response({"guesses": {each.word: each.phones for each in query.grammar.guesses}})
+    guesses = {each.word: each.phones for each in query.grammar.guesses}
+    return web.json_response({"guesses": guesses, "warnings": query.grammar.warnings})
 
 
 @routes.get("/grammars/{name}/source")
@@ -80,4 +80,5 @@ async def edit(request: web.Request) -> web.Response:
     with control.job_slot():
         text = await read_document(request, MOST_BYTES)
         grammar = (await control.edit_grammar(request.match_info["name"], text, save)).grammar
-    return web.json_response({"guesses": list(map(asdict, grammar.guesses)), "unused": grammar.unused})
+    guesses = list(map(asdict, grammar.guesses))
+    return web.json_response({"guesses": guesses, "unused": grammar.unused, "warnings": grammar.warnings})
