@@ -34,6 +34,8 @@ OVERSIZED = {
     "200,000 words and signs": lambda: intent("[go]" + " ," * 1_000_000),
     "200,000 names and values": lambda: "intents: [" + '"",' * 1_000_000 + "]",
     "60,000 different words": lambda: intent(" ".join(words(60_001))),
+    "4,000 parts": lambda: intent(" ".join(["[go]"] * 65_000)),
+    "400,000 phones": lambda: intent(" ".join(f"[{word}]" for word in words(1900))),
     "accents": lambda: intent("a" + "\u0301\u0323" * 90_000),
     "this many forms": lambda: "intents:\n  a:\n" + f'  - "{"(a|b)" * 9}"\n' * 4000,
     "nested too deeply": lambda: intent("<0>", "rules:\n" + "".join(f"  {n}: (<{n + 1}>;a)\n" for n in range(300))),
