@@ -1,5 +1,6 @@
 import datetime
 import random
+from itertools import accumulate
 
 import pytest
 
@@ -106,6 +107,19 @@ def test_every_date_that_is_sampled_exists(language):
     grammar, chance = typed("date", language), random.Random(0)
     for _ in range(100):
         assert datetime.date.fromisoformat(grammar.parse(grammar.sample(chance)).slots["x"].replace("--", "2000-"))
+
+
+def test_a_code_of_the_wrong_length_is_heard_and_has_no_meaning():
+    grammar = typed("digits, length: 4")
+    graph = grammar.word_graph
+    nodes = accumulate(["two"] * 5, lambda node, word: graph.arcs[node][word], initial=0)
+    assert [count for count, node in enumerate(nodes) if node in graph.finals] == [3, 4, 5]
+    assert [len(grammar.meanings(["two"] * count)) for count in (3, 4, 5)] == [0, 1, 0]
+
+
+def test_codes_in_a_row_are_cut_at_their_lengths():
+    grammar = yaml_grammar("intents: {it: '{x} {x} {x} {x} {x}'}\nslots: {x: {type: digits, length: 3}}")
+    assert values(grammar, "123456789012345") == [["123", "456", "789", "012", "345"]]
 
 
 def test_an_impossible_date_is_heard_and_has_no_meaning():

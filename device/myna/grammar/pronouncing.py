@@ -110,12 +110,15 @@ class Pronouncer:
         self._model, self._speller = model, _Speller(language, vocabulary)
         words = vocabulary.lines
         listed = model.look_up(words)
-        usual = language.table("pronunciations")
-        written = {word: [Word(each, 0) for each in usual[word]] for word in usual if word in words}
-        written |= source.pronunciations
+        table = language.table("pronunciations")
+        usual = {word: [Word(each, 0) for each in table[word]] for word in table if word in words}
+        for word, spellings in usual.items():
+            if ways := self._in_own_phones(spellings):
+                listed[word] = listed.get(word, []) + ways
+        written = usual | source.pronunciations
         self.characters = self._read_characters(words, listed, written, graph) if model.hears_tones else None
         self.phones = dict(self.characters.phones) if self.characters else {}
-        pieces = self._take_written(written)
+        pieces = self._take_written(source.pronunciations)
         for word, ways in listed.items():
             if word not in self.phones:
                 spelt = self._spelt(word, is_listed=True)
@@ -154,8 +157,11 @@ class Pronouncer:
         return pieces
 
     def _spelt(self, word: str, is_listed: bool) -> list[Phones]:
-        """A user's model may have other phones than those that the letters' names are written in."""
-        ways = (each.text.split() for each in self._speller.spellings(word, is_listed))
+        return self._in_own_phones(self._speller.spellings(word, is_listed))
+
+    def _in_own_phones(self, spellings: list[Word]) -> list[Phones]:
+        """A user's model may have other phones than those of the language's data."""
+        ways = (each.text.split() for each in spellings)
         return [self._model.spell(names) for names in ways if self._model.phone_numbers.keys() >= set(names)]
 
     def _guess(self, words: list[str], capitals: Collection[str]) -> Iterator[tuple[str, str]]:

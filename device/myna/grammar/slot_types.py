@@ -16,6 +16,7 @@ from myna.grammar.language import Language
 from myna.grammar.numbers import as_ordinal, spoken_range
 
 LONGEST_STRING = 40  # of digits or letters, where a length is given
+SHORTEST_CODE = 3  # shorter strings are usually parts of a longer one
 ORDINALS = 1, 999
 DECIMALS = -9999, 9999
 LEAP_YEAR = 2000
@@ -130,11 +131,14 @@ def _string_type(node: Node, language: Language, options: Mapping[str, Node]) ->
     if "length" not in options:
         return Tagged("type", partial(_symbols, 1), Repeat(Choice(list(runs.values()))))
     lengths = _lengths(options["length"])
+    # One symbol too many or too few is heard and refused. Otherwise the search would drop one, or make one up.
+    margin = int(lengths[0] >= SHORTEST_CODE)
     rests: dict[int, Expression] = {}  # what may follow so many symbols
-    for said in range(lengths[-1], -1, -1):
+    for said in range(lengths[-1] + margin, -1, -1):
         ways = [Sequence([run, rests[said + count]]) for count, run in runs.items() if said + count in rests]
-        rests[said] = Choice([*ways, NOTHING if said in lengths else Choice([])])
-    return Tagged("type", partial(_symbols, 1), rests[0])
+        ending = [NOTHING] if said >= lengths[0] - margin else []
+        rests[said] = Choice([*ways, *ending] if said < lengths[-1] else [*ending, *ways])
+    return Tagged("type", lambda fields: text if len(text := _symbols(1, fields)) in lengths else None, rests[0])
 
 
 # How each is made, and the options that it takes.

@@ -23,6 +23,8 @@ filler: # phrases with a negation are here to be heard and refused
   negations:
     [no, not, never, none, nothing, neither, nor, without, except, cannot, don't, doesn't, didn't, can't, won't, wouldn't,
      shouldn't, isn't, aren't, wasn't, haven't, dont, nope, wrong]
+pronunciations: # as negations are said in quick speech
+  {wouldn't: [W UH D N T, W UH D AH N, W UH D N], won't: W OW N}
 letters:
   {a: EY, b: B IY, c: S IY, d: D IY, e: IY, f: EH F, g: JH IY, h: EY CH, i: AY, j: JH EY, k: K EY, l: EH L, m: EH M,
    n: EH N, o: OW, p: P IY, q: K Y UW, r: AA R, s: EH S, t: T IY, u: Y UW, v: V IY, w: D AH B AH L Y UW, x: EH K S,
