@@ -11,8 +11,9 @@ struct myna_decoder {
     myna_search *grammar, *free_path;
     myna_endpoint_config config;
     myna_utterance utterance;
-    int32_t pause_halves;
+    int32_t pause_halves, longest_pause_halves; /* the longest is of those inside the speech */
     int32_t speech_run_frames;
+    int asked; /* about this pause */
 };
 
 myna_decoder *myna_decoder_create(myna_search *grammar, myna_search *free_path, const myna_endpoint_config *config) {
@@ -29,7 +30,7 @@ void myna_decoder_destroy(myna_decoder *decoder) { free(decoder); }
 
 static void start_at(myna_decoder *decoder, int64_t first_frame) {
     decoder->utterance = (myna_utterance){.first_frame = first_frame};
-    decoder->pause_halves = decoder->speech_run_frames = 0;
+    decoder->pause_halves = decoder->longest_pause_halves = decoder->speech_run_frames = decoder->asked = 0;
     myna_search_reset(decoder->grammar);
     myna_search_reset(decoder->free_path);
 }
@@ -52,7 +53,10 @@ static void judge_frame(myna_decoder *decoder, int32_t above_floor_q8, int32_t a
     utterance->speech_end_frame = decoder->free_path->frame;
     if (++decoder->speech_run_frames >= decoder->config.least_speech_frames ||
         above_floor_q8 > decoder->config.faint_q8) {
-        decoder->pause_halves = 0;
+        if (utterance->speech_frames > decoder->config.least_speech_frames) {
+            decoder->longest_pause_halves = max32(decoder->longest_pause_halves, decoder->pause_halves);
+        }
+        decoder->pause_halves = decoder->asked = 0;
     }
 }
 
@@ -63,7 +67,9 @@ static int32_t patience_frames(const myna_decoder *decoder) {
     if (flags & MYNA_STATE_CLOSED) {
         int64_t allowance_q6 = (int64_t)config->well_fitting_cost_q6 * decoder->utterance.speech_frames;
         int fits_well = best_score_q6(decoder->grammar) + allowance_q6 >= 0;
-        return fits_well ? config->closed_pause_frames : config->stray_pause_frames;
+        /* Whoever has paused between words, as in reading out digits, may do so again before one too many. */
+        int32_t usual_frames = min32(2 * decoder->longest_pause_halves / WHOLE_FRAME, config->falling_pause_frames);
+        return fits_well ? max32(config->closed_pause_frames, usual_frames) : config->stray_pause_frames;
     }
     return flags & MYNA_STATE_FINAL ? config->open_pause_frames : config->inner_pause_frames;
 }
@@ -74,18 +80,28 @@ static int has_spotted(const myna_decoder *decoder) {
     return decoder->config.spotting && in_gap && (state->flags & MYNA_STATE_CLOSED);
 }
 
+static int has_paused(const myna_decoder *decoder, int32_t frames) {
+    return !decoder->speech_run_frames && decoder->pause_halves / WHOLE_FRAME >= frames;
+}
+
 static myna_ending find_ending(const myna_decoder *decoder) {
-    if (has_spotted(decoder)) return MYNA_ENDED_BY_PAUSE;
-    if (!decoder->speech_run_frames && decoder->pause_halves / WHOLE_FRAME >= patience_frames(decoder)) {
-        return MYNA_ENDED_BY_PAUSE;
-    }
-    return decoder->grammar->frame < decoder->grammar->config.max_frames ? MYNA_LISTENING : MYNA_ENDED_BY_CAP;
+    if (has_spotted(decoder) || has_paused(decoder, patience_frames(decoder))) return MYNA_ENDED_BY_PAUSE;
+    if (decoder->grammar->frame >= decoder->grammar->config.max_frames) return MYNA_ENDED_BY_CAP;
+    const int32_t place = best_state(decoder->grammar)->flags & (MYNA_STATE_FINAL | MYNA_STATE_CLOSED);
+    const int spoken = decoder->utterance.speech_frames >= decoder->config.least_speech_frames;
+    if (place != MYNA_STATE_FINAL || !spoken || decoder->asked) return MYNA_LISTENING;
+    return has_paused(decoder, decoder->config.falling_pause_frames) ? MYNA_PAUSED : MYNA_LISTENING;
+}
+
+void myna_decoder_end(myna_decoder *decoder) {
+    if (decoder->utterance.ending == MYNA_PAUSED) decoder->utterance.ending = MYNA_ENDED_BY_PAUSE;
 }
 
 int32_t myna_decoder_push(myna_decoder *decoder, const int16_t *scores_q6, const int16_t *above_floor_q8,
                            int32_t frames) {
     myna_utterance *utterance = &decoder->utterance;
     for (int32_t taken = 0; taken < frames; scores_q6 += decoder->grammar->unit_count) {
+        if (utterance->ending == MYNA_PAUSED) utterance->ending = MYNA_LISTENING, decoder->asked = 1;
         if (utterance->ending != MYNA_LISTENING) start_at(decoder, utterance->first_frame + decoder->grammar->frame);
         int32_t free_before_q6 = best_score_q6(decoder->free_path);
         myna_search_step(decoder->free_path, scores_q6, 0);

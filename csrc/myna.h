@@ -247,6 +247,7 @@ void myna_trellis_backward(myna_trellis *trellis, const int16_t *scores_q6, int3
 typedef struct {
     /* The silence that ends an utterance, by where the grammar's best path stands. */
     int32_t closed_pause_frames;  /* after a sentence that fits well and cannot go on */
+    int32_t falling_pause_frames; /* after one that could go on: the caller is asked whether it sounds finished */
     int32_t open_pause_frames;    /* after one that could go on */
     int32_t inner_pause_frames;   /* inside a sentence */
     int32_t stray_pause_frames;   /* after sounds that complete no well-fitting sentence and have nowhere to go */
@@ -257,7 +258,7 @@ typedef struct {
     int32_t spotting; /* if set, a sentence that cannot go on ends at once, even though other speech follows */
 } myna_endpoint_config;
 
-typedef enum { MYNA_LISTENING, MYNA_ENDED_BY_PAUSE, MYNA_ENDED_BY_CAP } myna_ending;
+typedef enum { MYNA_LISTENING, MYNA_PAUSED, MYNA_ENDED_BY_PAUSE, MYNA_ENDED_BY_CAP } myna_ending;
 
 typedef struct {
     int64_t first_frame;                          /* the frame of the stream at which the searches started */
@@ -274,10 +275,12 @@ typedef struct myna_decoder myna_decoder;
 myna_decoder *myna_decoder_create(myna_search *grammar, myna_search *free_path, const myna_endpoint_config *config);
 void myna_decoder_destroy(myna_decoder *decoder);
 void myna_decoder_reset(myna_decoder *decoder);
-/* Returns the frames taken. It stops where an utterance ends, and the grammar's search can be traced until the next
- * push. above_floor_q8 has one level for each frame of scores. */
+/* Returns the frames taken. It stops where an utterance ends or pauses, and the grammar's search can be traced until
+ * the next push. above_floor_q8 has one level for each frame of scores. */
 int32_t myna_decoder_push(myna_decoder *decoder, const int16_t *scores_q6, const int16_t *above_floor_q8,
                            int32_t frames);
+/* Ends an utterance at which a push has stopped with MYNA_PAUSED. Otherwise the next push goes on with it. */
+void myna_decoder_end(myna_decoder *decoder);
 /* The utterance in hand. The pointer is valid as long as the decoder. */
 const myna_utterance *myna_decoder_utterance(const myna_decoder *decoder);
 

@@ -22,9 +22,13 @@ def say(text: str) -> None:
 put("/grammars/default/slots/station", list(FARES))
 for line in urlopen(URL + "/events"):
     event = json.loads(line.removeprefix(b"data:")) if line.startswith(b"data:") else {"status": ""}
-    if event["status"] == "ok" and "destination" in event.get("slots", {}):
+    if event["status"] in ("ok", "amended") and "destination" in event.get("slots", {}):
         station, count = event["slots"]["destination"], event["slots"].get("count", 1)
         say(f"{count} to {station}: {count * FARES[station]} pounds.")
+    elif event.get("reason") == "withdrawn":
+        say("All right, not that.")
+    elif event.get("question"):
+        say(f"Sorry, which {event['question']['slot']}?")
     elif event["status"] == "rejected":
         say("Sorry. Try: how much is a ticket to York?")
     elif event["status"] == "microphone":

@@ -174,6 +174,7 @@ static void listen(myna_search *grammar, myna_search *free_path, const int16_t *
     myna_decoder *decoder = myna_decoder_create(grammar, free_path, &config);
     for (int32_t done = 0; done < frames;) {
         done += myna_decoder_push(decoder, scores + done * units, levels + done, frames - done);
+        if (done % 2) myna_decoder_end(decoder);
         assert(myna_decoder_utterance(decoder)->first_frame <= done);
         trace(grammar, MOST_FRAMES);
     }

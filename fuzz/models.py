@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["myna"]):
     from myna.base.errors import MynaError
     from myna.base.events import to_json
     from myna.grammar import Grammar
-    from myna.model.folder import DESCRIPTION, MIXTURES, NETWORK
+    from myna.model.folder import DESCRIPTION, ENCODER, MIXTURES, NETWORK
     from myna.model.loading import load_model, shipped_models
     from myna.recognition.recognizer import Recognizer
     from myna.tones.grader import ToneGrader
@@ -65,11 +65,12 @@ def sound_models(scratch: Path) -> list[Path]:
         shutil.copytree(shipped_models()[name], scratch / str(at)) for at, name in enumerate(["en", "cmn", "en"])
     )
     described, units = yaml.safe_load((english / DESCRIPTION).read_bytes()), load_model(english).units % 8
-    del described["network"]
+    del described["network"], described["second_pass"]
     described["mixtures"] = {"scale": 0.3}
     described["features"] |= {"kind": "mfcc12", "centres_q6": [0] * 12, "spreads_q6": [100] * 12}
     (mixtures / DESCRIPTION).write_text(yaml.safe_dump(described))
     (mixtures / NETWORK).unlink()
+    (mixtures / ENCODER).unlink()
     np.savez(mixtures / "units.npz", units=units[[0, 0, 1]])
     means, ends = np.random.default_rng(0).normal(size=(16, 12)), np.arange(2, 17, 2)
     np.savez(mixtures / MIXTURES, means=means, variances=means**2 + 1, weights=np.full(16, 0.5), unit_ends=ends)

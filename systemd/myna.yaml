@@ -22,7 +22,10 @@ grammars:
 # tone_model: cmn
 
 # Results with less confidence are rejected.
-# threshold: 0.25
+# threshold: 0.6
+
+# The silences that end an utterance, in seconds; docs/recognition.md explains each.
+# pauses: {closed: 0.12, falling: 0.5, open: 1.2, inner: 2, stray: 0.6, amend: 3}
 
 # How long a listen waits for speech to start, after a call or the wake phrase.
 # listen_seconds: 8

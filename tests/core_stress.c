@@ -160,10 +160,12 @@ static void stress_search(int32_t max_frames) {
     }
     if (grammar && free_path) {
         const int32_t pause = below(2) ? below(20) : INT32_MAX;
-        myna_endpoint_config config = {pause, pause, pause, pause, INT32_MAX, below(6), 1000, 300, pause == 3};
+        myna_endpoint_config config = {
+            pause, pause / 2, pause, pause, pause, INT32_MAX, below(6), 1000, 300, pause == 3};
         myna_decoder *decoder = myna_decoder_create(grammar, free_path, &config);
         for (int32_t done = 0; done < frames;) {
             done += myna_decoder_push(decoder, scores + done * UNITS, levels + done, frames - done);
+            if (done % 2) myna_decoder_end(decoder);
             absorb(&myna_decoder_utterance(decoder)->first_frame, 8);
             absorb_traces(grammar, max_frames);
         }

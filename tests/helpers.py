@@ -24,6 +24,10 @@ def hiss(seconds, level=10, seed=0):
     return np.random.default_rng(seed).normal(0, level, round(16000 * seconds)).astype(np.int16)
 
 
+def knock():
+    return (hiss(0.4, 9000) * np.exp(-np.arange(6400) / 1500)).astype(np.int16)
+
+
 def in_random_chunks(array, seed, longest):
     cuts = np.cumsum(np.random.default_rng(seed).integers(0, longest + 1, 2 * len(array) // longest + 2))
     return np.split(array, cuts[cuts < len(array)])

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from myna.base.errors import AudioError, GrammarError, ModelError, MynaError, PromptError
     from myna.base.events import to_json
+    from myna.decoder.pauses import Pauses
     from myna.features.frontend import mfcc
     from myna.features.pitch import pitch
     from myna.grammar import Grammar
     from myna.recognition.recognizer import Recognizer
-    from myna.recognition.results import NoSpeech, Partial, Rejected, Understood
+    from myna.recognition.results import Amended, NoSpeech, Partial, Rejected, Understood, standing
     from myna.tones.grader import ToneGrader
 
 __all__ = [
+    "Amended",
     "AudioError",
     "Grammar",
     "GrammarError",
@@ -21,6 +23,7 @@ __all__ = [
     "MynaError",
     "NoSpeech",
     "Partial",
+    "Pauses",
     "PromptError",
     "Recognizer",
     "Rejected",
@@ -28,6 +31,7 @@ __all__ = [
     "Understood",
     "mfcc",
     "pitch",
+    "standing",
     "to_json",
 ]
 
@@ -37,6 +41,7 @@ _MODULES = (
     "base.events",
     "features.frontend",
     "features.pitch",
+    "decoder.pauses",
     "grammar",
     "recognition.results",
     "recognition.recognizer",

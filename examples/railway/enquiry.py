@@ -73,8 +73,12 @@ def main() -> None:
     say("Ask about trains, platforms and fares.")
     for line in events:
         event = json.loads(line.removeprefix(b"data:")) if line.startswith(b"data:") else {}
-        if event.get("intent"):
+        if event.get("status") in ("ok", "amended") and "intent" in event:
             dialogue.hear(event["intent"], event["slots"])
+        elif event.get("reason") == "withdrawn":
+            dialogue.hear("cancel", {})
+        elif (question := event.get("question")) and question["slot"] in QUESTIONS:
+            dialogue.hear(question["intent"], question["slots"])  # which asks for the slot that is missing
         elif dialogue.intent and time.monotonic() > dialogue.deadline:  # the levels keep this loop turning
             dialogue.end("")
 

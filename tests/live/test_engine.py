@@ -11,20 +11,35 @@ from myna.audio.files import read_audio
 from myna.live.config import Config
 from myna.live.engine import Engine
 from myna.live.tasks import Practice, Tasks
+from myna.recognition.results import standing
 
-CLOSING = {"ok", "rejected", "no_speech", "cancelled"}
+CLOSING = {"ok", "amended", "rejected", "no_speech", "cancelled"}
 
 
 class Rig:
-    def __init__(self, **settings):
-        self.events = []
+    def __init__(self, judging_blocks=0, **settings):
+        """Judging an utterance lasts for so many tenths of a second."""
+        self.events, self._jobs, self._judging_blocks = [], [], judging_blocks
         config = Config(**{"grammars": {"tickets": TICKETS}, "listen_seconds": 2, **settings})
-        self.engine = Engine(Tasks.build(config), lambda event, listen: self.events.append((event, listen)))
+        self.engine = Engine(
+            Tasks.build(config), lambda event, listen: self.events.append((event, listen)), self._defer
+        )
+
+    def _defer(self, job, then):
+        if self._judging_blocks:
+            self._jobs.append([self._judging_blocks, job, then])
+        else:
+            then(job())
 
     def play(self, *parts):
         audio = np.concatenate([hiss(part) if isinstance(part, int | float) else part for part in parts])
         for start in range(0, len(audio), 1600):
             self.engine.hear(audio[start : start + 1600])
+            if self._jobs:
+                self._jobs[0][0] -= 1
+                if not self._jobs[0][0]:
+                    _, job, then = self._jobs.pop(0)
+                    then(job())
 
     @property
     def closings(self):
@@ -93,6 +108,50 @@ def test_the_wake_phrase_opens_one_listen_with_or_without_a_pause(pause):
     assert [event.trigger for event, _ in rig.events if event.status == "listening"] == ["wake", "wake"]
 
 
+@pytest.mark.parametrize("mode", ["always", "push", "wake"])
+@pytest.mark.parametrize("judging_blocks", [0, 8])
+@pytest.mark.parametrize(("later", "status"), [("for-two-people", "amended"), ("no-wait", "rejected")])
+def test_a_customer_may_go_on_or_take_it_back_in_every_mode(mode, judging_blocks, later, status):
+    rig = Rig(judging_blocks, mode=mode, wake_phrase="hello computer")
+    rig.engine.listen()
+    rig.play(0.3, synthesised("fare"), 1.6, synthesised(later), 4)
+    assert [event.status for event in rig.closings] == ["ok", status]
+    assert [event.slots.get("count") for event in standing(rig.closings)] == [2 if status == "amended" else None]
+
+
+def test_slow_judging_holds_up_no_audio_and_changes_no_result(order):
+    quick, slow = Rig(), Rig(30)
+    for rig in (quick, slow):
+        rig.play(1, order, 0.6, synthesised("fare"), 1.6, synthesised("for-two-people"), 9)
+    assert [event.status for event in slow.closings] == ["ok", "ok", "amended"]
+    assert [(each.text, each.end) for each in slow.closings] == [
+        (each.text, pytest.approx(each.end, abs=0.05)) for each in quick.closings
+    ]
+    assert len({sum(event.status == "level" for event, _ in rig.events) for rig in (quick, slow)}) == 1
+
+
+def test_a_call_while_the_last_listen_is_being_judged_gets_the_next():
+    rig = Rig(3, mode="push")
+    first = rig.engine.listen()
+    rig.play(0.3, synthesised("fare"))
+    rig.engine.stop()
+    second = rig.engine.listen()
+    rig.play(0.6, synthesised("cancel"), 1.5)
+    assert [(event.intent, listen) for event, listen in rig.events if event.status == "ok"] == [
+        ("fare", first),
+        ("cancel", second),
+    ]
+
+
+def test_muting_drops_an_utterance_that_is_being_judged():
+    rig = Rig(30)
+    rig.play(0.3, synthesised("cancel"), 1)
+    rig.engine.muted = True
+    rig.engine.interrupt("muted")
+    rig.play(4)
+    assert rig.outline == ["muted"]
+
+
 def test_a_grammar_changes_between_utterances_only(tmp_path, order):
     (tmp_path / "other.yaml").write_text("intents: {stop: [cancel]}")
     rig = Rig(grammars={"tickets": TICKETS, "other": tmp_path / "other.yaml"})
@@ -125,9 +184,9 @@ def test_an_exercise_has_live_pitch_and_ends_with_its_last_syllable(grader, beij
     assert [[each.correct for each in event.syllables] for event in rig.closings] == [[True, True]]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_every_listen_ends_in_exactly_one_closing_event(order, seed):
-    chance, rig = random.Random(seed), Rig(mode="wake", wake_phrase="hello computer")
+@pytest.mark.parametrize(("seed", "judging_blocks"), [(0, 0), (1, 0), (2, 0), (3, 4), (4, 25)])
+def test_every_listen_ends_in_exactly_one_closing_event(order, seed, judging_blocks):
+    chance, rig = random.Random(seed), Rig(judging_blocks, mode="wake", wake_phrase="hello computer")
     engine, sounds = rig.engine, [order, synthesised("wake"), synthesised("cancel"), synthesised("other"), hiss(3)]
     for _ in range(120):
         sound = chance.choice(sounds)

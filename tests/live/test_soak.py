@@ -73,5 +73,7 @@ def test_memory_stays_flat_and_no_event_is_lost(shared):
     seen, memory_mb = asyncio.run(serve_and_soak(daemon, sounds))
     print(f"{dict(seen)}; memory moved {max(memory_mb) - min(memory_mb):.2f} MB")
     assert max(memory_mb) - min(memory_mb) < 2
-    assert seen["listening"] - daemon.control.engine.listening == seen["ok"] + seen["rejected"] + seen["no_speech"]
+    assert seen["listening"] - daemon.control.engine.listening == sum(
+        seen[each] for each in ("ok", "amended", "rejected", "no_speech")
+    )
     assert seen["ok"] > 1000

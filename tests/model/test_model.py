@@ -7,8 +7,10 @@ import yaml
 
 import myna
 from helpers import ORDER_SLOTS, TICKETS
+from myna.features.frontend import log_mel
 from myna.model.lexicon import look_up, write_lexicon
-from myna.model.loading import shipped_models
+from myna.model.loading import load_model, shipped_models
+from myna.model.scorer import Scorer
 
 
 @pytest.fixture
@@ -20,15 +22,44 @@ def load(folder):
     return myna.Recognizer(myna.Grammar("g.yaml", folder, text="intents: {a: [go blorpington]}"))
 
 
-def test_the_english_model_is_under_5_mb():
-    assert sum(path.stat().st_size for path in shipped_models()["en"].iterdir()) < 5_000_000
+def test_the_english_model_is_under_5_mb_and_its_encoder_under_9():
+    sizes = {path.name: path.stat().st_size for path in shipped_models()["en"].iterdir()}
+    assert sizes.pop("encoder.tflite") < 9_000_000
+    assert sum(sizes.values()) < 5_000_000
+
+
+def test_a_model_works_without_its_second_pass(folder, order):
+    described = yaml.safe_load((folder / "model.yaml").read_text())
+    del described["second_pass"]
+    (folder / "model.yaml").write_text(yaml.safe_dump(described))
+    (folder / "encoder.tflite").unlink()
+    assert [each.slots for each in myna.Recognizer(TICKETS, folder).recognize(order)] == [ORDER_SLOTS]
+
+
+@pytest.mark.parametrize("frames", [2, 481, 2000])
+def test_the_encoder_scores_speech_of_any_length_as_the_first_pass_does(order, frames):
+    model, log_mel_q8 = load_model("en"), log_mel(np.tile(order, 6))[:frames]
+    second, first = model.encoder.score(log_mel_q8).argmax(axis=1), Scorer(model).score(log_mel_q8).argmax(axis=1)
+    assert len(second) == frames // 2
+    assert np.mean(second == first[: len(second)]) > 0.6
+
+
+def test_another_network_in_the_encoders_place_is_named_as_damage(folder, order):
+    described = yaml.safe_load((folder / "model.yaml").read_text())
+    described["second_pass"]["crc32"] = described["network"]["crc32"]
+    (folder / "model.yaml").write_text(yaml.safe_dump(described))
+    shutil.copy(folder / "network.tflite", folder / "encoder.tflite")
+    with pytest.raises(myna.ModelError, match="damaged"):
+        myna.Recognizer(TICKETS, folder, threshold=1).recognize(order)
 
 
 def test_a_copied_model_gives_the_same_result(folder, recognizer, order):
     assert myna.Recognizer(TICKETS, folder).recognize(order) == recognizer.recognize(order)
 
 
-@pytest.mark.parametrize("name", ["model.yaml", "network.tflite", "units.npz", "lexicon.zip", "letter-to-sound.npz"])
+@pytest.mark.parametrize(
+    "name", ["model.yaml", "network.tflite", "encoder.tflite", "units.npz", "lexicon.zip", "letter-to-sound.npz"]
+)
 @pytest.mark.parametrize("kept", [None, 0, 0.4])
 def test_a_missing_or_cut_file_is_named_as_damage(folder, name, kept):
     content = (folder / name).read_bytes()
@@ -48,6 +79,8 @@ def test_a_missing_or_cut_file_is_named_as_damage(folder, name, kept):
         ("search", "beam", 0),
         ("search", "word_cost", -1),
         ("confidence", "sentence", [1]),
+        ("confidence", "word", {"bias": float("nan")}),
+        ("second_pass", "crc32", 1),
         ("numbers", "scales", {1: ["one"]}),
     ],
 )

@@ -160,4 +160,4 @@ def test_english_loads_no_code_for_tones():
     script = "import sys, myna; myna.Recognizer(sys.argv[1]).recognize(sys.argv[2]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, TICKETS, ORDER], capture_output=True, check=True).stdout
     assert b"myna.recognition.judgement" in loaded
-    assert not [name for name in (b"myna.tones", b"myna.audio.recent") if name in loaded]
+    assert b"myna.tones" not in loaded

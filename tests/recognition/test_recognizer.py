@@ -69,7 +69,16 @@ def test_a_sentence_that_cannot_go_on_ends_soon_and_one_that_can_waits(recognize
     opened, open_wait = seconds_until_result(recognizer, synthesised("fare"))
     assert (closed.intent, opened.intent) == ("buy", "fare")
     assert closed_wait < 0.55
-    assert 1 < open_wait < 1.8
+    assert 0.6 < open_wait < 0.9
+
+
+def test_a_sentence_whose_voice_has_not_fallen_waits_longer(recognizer, order):
+    [whole] = recognizer.recognize(order)
+    start = order[: round(16000 * next(word.end for word in whole.words if word.word == "three"))]
+    grammar = myna.Grammar("g.yaml", text='intents: {a: ["i\'d like twenty three [tickets]"]}')
+    result, wait = seconds_until_result(myna.Recognizer(grammar), start)
+    assert result.status == "ok"
+    assert 1 < wait < 1.8
 
 
 def test_a_long_pause_inside_a_sentence_does_not_end_it(recognizer, order):
@@ -133,9 +142,3 @@ def test_a_greeting_before_an_order_and_a_please_after_it_cost_nothing(order, pa
 
 def test_an_aside_alone_is_no_query(recognizer):
     assert [result.status for result in recognizer.recognize(synthesised("hello"))] == ["rejected"]
-
-
-def test_a_value_that_the_grammar_lacks_is_not_swapped_silently(order):
-    grammar = myna.Grammar(TICKETS, slots={"station": [("new town", "NWT"), ("leeds", "LDS")]})
-    result = myna.Recognizer(grammar, threshold=0).recognize(order)[0]
-    assert result.doubtful == ["destination"]

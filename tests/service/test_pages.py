@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import EXAMPLES, manifest_rows, synthesised
+from helpers import EXAMPLES, hiss, knock, manifest_rows, synthesised
 from myna.audio.files import read_audio
 from running_daemon import RunningDaemon
 
@@ -141,6 +141,22 @@ def test_the_kiosk_shows_words_meaning_examples_and_a_lost_microphone(stand, sha
     stand.microphone.unplug()
     stand.shows("#fault", "The microphone is lost")
     stand.fits("kiosk-lost")
+
+
+def test_the_kiosk_follows_a_turn_asks_for_one_slot_and_ignores_a_noise(stand):
+    stand.configure(f"grammar: {EXAMPLES}/tickets.yaml", "/")
+    stand.say(np.concatenate([synthesised("fare"), hiss(1.6), synthesised("for-two-people")]))
+    stand.shows("#words", "manchester for two people")
+    stand.shows("#meaning", "count")
+    stand.say(np.concatenate([hiss(0.5), synthesised("fare"), hiss(1.6), synthesised("no-wait")]))
+    stand.shows("#words", "I have dropped that")
+    stand.fits("kiosk-withdrawn")
+    stand.say(synthesised("luton"))
+    stand.shows("#words", "which destination")
+    stand.fits("kiosk-question")
+    stand.microphone.say(np.concatenate([knock(), hiss(1)]))
+    stand.page.wait_for_timeout(2500)
+    stand.shows("#words", "which destination")
 
 
 def test_a_grammar_is_edited_and_tried_by_keyboard_and_voice(stand, shared):

@@ -26,6 +26,8 @@ def _add_recognize(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-g", "--grammar", required=True, help="YAML or JSGF file")
     parser.add_argument("--threshold", type=float, help="reject results with less confidence than this, from 0 to 1")
     parser.add_argument("--nbest", type=int, default=1, metavar="N", help="give up to N sentences for each utterance")
+    pauses = "change a silence that ends an utterance: closed, falling, open, inner, stray or amend"
+    parser.add_argument("--pause", action="append", default=[], metavar="NAME=SECONDS", help=pauses)
     parser.add_argument("--partials", action="store_true", help="also print the words so far as they are heard")
     add_model(parser)
     add_json(parser)

@@ -9,10 +9,11 @@ from myna.base.arrays import Int16s
 from myna.base.errors import AudioError, MynaError
 from myna.base.events import Unreadable, to_json
 from myna.cli.silencing import libraries_silenced
+from myna.decoder.pauses import Pauses
 from myna.grammar import Meaning
 from myna.recognition.judgement import DEFAULT_THRESHOLD
 from myna.recognition.recognizer import Recognizer
-from myna.recognition.results import NoSpeech, Partial, Rejected, Understood
+from myna.recognition.results import Amended, NoSpeech, Partial, Rejected, Understood
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ REASONS = {
     "incomplete": "the sentence was not finished",
     "ambiguous": "several sentences sound like it",
     "too_long": "it went on too long",
+    "withdrawn": "the last sentence was taken back",
 }
 
 
@@ -30,12 +32,14 @@ def _describe(event: Outcome) -> str:
     match event:
         case Understood():
             line = f'"{event.text}" -> {Meaning(event.intent, event.slots)}, confidence {event.confidence:.2f}'
+            line = f"amended: {line}" if isinstance(event, Amended) else line
             line += f"; doubtful: {', '.join(event.doubtful)}" if event.doubtful else ""
         case Rejected():
             guess = f'; best guess "{event.text}", confidence {event.confidence:.2f}' if event.text else ""
             line = f"rejected: {REASONS[event.reason]}{guess}"
+            line += f"; only {event.question.slot} is in doubt" if event.question else ""
         case Partial():
-            return f'"{event.text}" ...'
+            return f'"{event.text}" ...' + (f" -> {Meaning(event.intent, event.slots)}" if event.intent else "")
         case NoSpeech():
             return "no speech"
         case Unreadable():
@@ -56,8 +60,11 @@ def run(arguments: Namespace) -> int:
     if bool(arguments.files) == (arguments.mic is not None):
         raise MynaError("give either audio files or --mic")
     threshold = DEFAULT_THRESHOLD if arguments.threshold is None else arguments.threshold
+    pauses = Pauses.from_texts(dict(each.partition("=")[::2] for each in arguments.pause))
     with libraries_silenced():
-        recognizer = Recognizer(arguments.grammar, arguments.model, threshold, arguments.nbest)
+        recognizer = Recognizer(arguments.grammar, arguments.model, threshold, arguments.nbest, pauses)
+    for warning in recognizer.grammar.warnings:
+        log.warning("%s", warning)
     if guessed := [guess.word for guess in recognizer.grammar.guesses]:
         log.info("guessed how to say %d of the grammar's words; `myna grammar check` shows them", len(guessed))
 

@@ -53,6 +53,9 @@ def _log_setup(control: Control) -> None:
     tasks = control.engine.tasks
     if not tasks.queries and control.engine.mode != "tones":
         log.warning("no grammar is configured, so no query can be heard; give one with -g or in the configuration")
+    for name, query in tasks.queries.items():
+        for warning in query.grammar.warnings:
+            log.warning("%s: %s", name, warning)
     for guess in tasks.wake.grammar.guesses if tasks.wake else ():
         log.warning("guessed that the wake word '%s' is %s; see wake_pronunciations", guess.word, guess.phones)
 

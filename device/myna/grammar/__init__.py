@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from myna.base.documents import read_text
 from myna.base.errors import DocumentError, GrammarError, ModelError, suggestion
 from myna.base.text import join_words
-from myna.decoder.decoder import Decoder
 from myna.grammar.automaton import Automaton
 from myna.grammar.bigram_source import Bigram, parse_bigram
 from myna.grammar.determinizing import MOST_PHONES, SentenceGraph, too_many_phones
@@ -23,10 +22,8 @@ from myna.grammar.pronouncing import Pronouncer
 from myna.grammar.source_text import Neighbours, check_length
 from myna.grammar.yaml_source import parse_yaml_grammar
 from myna.model.acoustic_model import Model
-from myna.model.folder import reporting_damage
 from myna.model.loading import language_code, load_model
 from myna.search.graph import WordGraph
-from myna.search.viterbi import MAX_NBEST
 
 if TYPE_CHECKING:
     from myna.grammar.lists import Entries
@@ -152,11 +149,6 @@ class Grammar:
         if sum(lengths[word] for arcs in self.sentence_graph.arcs for word in arcs) > MOST_PHONES:
             raise too_many_phones()
         return found
-
-    def decoder(self, nbest: int = 1) -> Decoder:
-        """Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can."""
-        with reporting_damage(self.model.folder):
-            return Decoder(self.model, self.word_graph, self.pronunciations, MAX_NBEST if self.characters else nbest)
 
     def meanings(self, words: Sequence[str]) -> list[Meaning]:
         """Several if the words name several values, as two John Smiths do. Among templates, the first wins.

@@ -9,6 +9,7 @@ from typing import Any
 
 from myna.base.documents import Node, parse_yaml, read_text
 from myna.base.errors import DocumentError, MynaError, suggestion
+from myna.decoder.pauses import USUAL_PAUSES, Pauses
 from myna.recognition.judgement import DEFAULT_THRESHOLD
 from myna.recognition.wake import DEFAULT_WAKE_THRESHOLD
 
@@ -29,6 +30,7 @@ class Config:
     grammars: dict[str, Path] = field(default_factory=dict)
     model: str | Path | None = None
     threshold: float = DEFAULT_THRESHOLD
+    pauses: Pauses = USUAL_PAUSES
     listen_seconds: float = 8
     wake_phrase: str = ""
     wake_pronunciations: dict[str, str] = field(default_factory=dict)
@@ -106,6 +108,7 @@ def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
         "grammars": lambda value: {name(key): folder / path for key, path in _pairs(value).items()},
         "model": model,
         "threshold": _number(float, 0, 1),
+        "pauses": lambda value: Pauses.from_texts(_pairs(value)),
         "listen_seconds": _number(float, 0.5, 600),
         "wake_phrase": _text,
         "wake_pronunciations": _pairs,
@@ -132,7 +135,7 @@ def _read(entries: Mapping[str, Node], folder: Path) -> dict[str, Any]:
         try:
             if node.value != "":
                 values[key] = readers[key](node.value)
-        except ValueError as error:
+        except (ValueError, MynaError) as error:
             raise DocumentError(f"{key}: {error}", node.line) from error
     return values
 

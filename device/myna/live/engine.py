@@ -1,10 +1,13 @@
 """Listens to the microphone's samples in one of four modes. It does no I/O and is called from one thread.
 
+An utterance is judged through `defer`, so that a second pass need not hold up that thread.
+
 A listen opens with a `listening` event and ends with exactly one closing event: a result, `no_speech` or `cancelled`.
 """
 
 import logging
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from myna.audio.faults import level_dbfs
@@ -14,25 +17,32 @@ from myna.base.errors import MynaError
 from myna.base.events import Event
 from myna.base.text import join_words
 from myna.decoder.stream import UtteranceStream
+from myna.decoder.utterance import Utterance
 from myna.features.frontend import SAMPLE_RATE_HZ
 from myna.features.pitch import pitch
 from myna.live.attempts import has_died_away, live_hz
 from myna.live.events import Cancelled, Level, Listening, LivePitch
 from myna.live.quiet import QuietRoom
 from myna.live.tasks import Practice, Query, Tasks
-from myna.recognition.judgement import judge
-from myna.recognition.results import NoSpeech, Partial
+from myna.recognition.results import NoSpeech, Result, replaces_earlier
+from myna.recognition.turns import Accepted, take_turn
 from myna.recognition.wake import WakePhrase
-from myna.search.hypotheses import Heard
 
 log = logging.getLogger(__name__)
 
 # A new task hears this much again: the network's delay, and a word begun as the button was pressed.
-REPLAY_SAMPLES = SAMPLE_RATE_HZ // 2
+REPLAY_SECONDS = 0.5
+REPLAY_SAMPLES = round(REPLAY_SECONDS * SAMPLE_RATE_HZ)
 REPORT_SAMPLES = SAMPLE_RATE_HZ // 10  # between levels, and between partial results
 LONGEST_FOLLOWED_SAMPLES = 8 * SAMPLE_RATE_HZ
 
-Task = Query | Practice | WakePhrase
+type Task = Query | Practice | WakePhrase
+type Turn = tuple[list[Result], Accepted | None] | None  # None if it could not be judged
+type Defer = Callable[[Callable[[], Turn], Callable[[Turn], None]], None]
+
+
+def _at_once(job: Callable[[], Turn], then: Callable[[Turn], None]) -> None:
+    then(job())
 
 
 @dataclass
@@ -40,11 +50,12 @@ class _Listen:
     number: int
     deadline: int | None  # the sample by which speech must start
     opened: int  # the sample
+    called: bool  # so a noise does not end it
     partial: str = ""
 
 
 class Engine:
-    def __init__(self, tasks: Tasks, publish: Callable[[Event, int | None], None]) -> None:
+    def __init__(self, tasks: Tasks, publish: Callable[[Event, int | None], None], defer: Defer = _at_once) -> None:
         self.tasks = tasks
         self.mode = tasks.config.mode
         self.grammar_name = next(iter(tasks.queries), None)
@@ -52,12 +63,15 @@ class Engine:
         self.exercise: Practice | None = None  # a drill's item, which is listened for whatever the mode
         self.dozing = False  # the room is quiet, and the network is not being run
         self._room = QuietRoom()
-        self._publish = publish
+        self._publish, self._defer = publish, defer
         self._recent = RecentAudio()
         self._streams: dict[bytes, UtteranceStream] = {}  # by the model's fingerprint
         self._task: Task | None = None
         self._stream: UtteranceStream | None = None
-        self._origin = 0  # the sample at which the stream was started
+        self._unjudged: deque[Utterance] = deque()  # the first is being judged
+        self._accepted: Accepted | None = None
+        self._stopping = False  # the open listen ends once its utterances are judged
+        self._next_call: float | None = None  # the patience of a listen that waits for that
         self._listen: _Listen | None = None
         self._listens = self._reported = 0
         self.settle()
@@ -72,19 +86,22 @@ class Engine:
 
     @property
     def in_utterance(self) -> bool:
-        return self._stream is not None and self._stream.decoder.in_utterance
+        return bool(self._unjudged) or (self._stream is not None and self._stream.decoder.in_utterance)
+
+    @property
+    def _needs_a_listen(self) -> bool:
+        """With none open, only speech that changes the last result counts."""
+        return self.mode in ("push", "wake") and not self._listen and not self.exercise
 
     def _wanted_task(self) -> Task | None:
         if self.muted:
             return None
         if self.exercise:
             return self.exercise
-        if self.mode == "push" and not self._listen:
-            return None
+        if self._needs_a_listen and not self._accepted:
+            return self.tasks.wake if self.mode == "wake" else None
         if self.mode == "tones":
             return self.tasks.practice
-        if self.mode == "wake" and not self._listen:
-            return self.tasks.wake
         return self.tasks.queries.get(self.grammar_name or "")
 
     def settle(self) -> None:
@@ -95,22 +112,21 @@ class Engine:
 
     def _start(self, task: Task | None, from_sample: int) -> None:
         self._task, self._stream = task, None
+        self._unjudged.clear()
         if task is None:
             return
         key = task.model.fingerprint
         # One network is kept for queries and one for tones, so that changing between them costs no loading.
         stream = self._streams.pop(key, None) or UtteranceStream(task.model, task.decoder)
         self._streams = dict([*list(self._streams.items())[-1:], (key, stream)])
-        self._stream, stream.decoder = stream, task.decoder
-        stream.reset()
-        replayed = self._recent.between(from_sample, self._recent.end)
-        self._origin = self._recent.end - len(replayed)
+        self._stream, replayed = stream, self._recent.between(from_sample, self._recent.end)
+        stream.start(task.decoder, (self._recent.end - len(replayed)) / SAMPLE_RATE_HZ)
         self._feed(replayed)
 
     def _open(self, trigger: str, patience_seconds: float | None) -> int:
         self._listens += 1
         deadline = None if patience_seconds is None else self._recent.end + round(patience_seconds * SAMPLE_RATE_HZ)
-        self._listen = _Listen(self._listens, deadline, self._recent.end)
+        self._listen = _Listen(self._listens, deadline, self._recent.end, called=patience_seconds is not None)
         self._publish(Listening(trigger), self._listens)
         return self._listens
 
@@ -119,34 +135,91 @@ class Engine:
             listen, self._listen = self._listen, None
             self._publish(event, listen.number)
 
-    def _conclude(self, heard: Heard, stream: UtteranceStream) -> None:
-        task, config = self._task, self.tasks.config
-        start, end = (self._origin + each for each in stream.speech_samples(heard))
-        if isinstance(task, WakePhrase):
-            if (confidence := task.confidence(heard)) and confidence >= config.wake_threshold:
-                self._recent.forget(self._origin + heard.sentences[0].words[-1].end * stream.samples_per_output)
-                self._open("wake", config.listen_seconds)
-            return
+    def _report_result(self, event: Event) -> None:
         if not self._listen:
             self._open("speech", None)
-        if isinstance(task, Query):
-            offset_seconds = self._origin / SAMPLE_RATE_HZ
-            self._close(judge(heard, stream, task.grammar, config.threshold, offset_seconds=offset_seconds))
-        elif task:
-            try:
-                self._close(task.grade(self._recent.around(start, end)))
-            except MynaError as error:
-                log.error("%s", error)
-                self._close(Cancelled("error"))
+        self._close(event)
+
+    def _spot(self, wake: WakePhrase, utterance: Utterance) -> None:
+        config = self.tasks.config
+        if (confidence := wake.confidence(utterance)) and confidence >= config.wake_threshold:
+            assert utterance.heard is not None
+            self._recent.forget(utterance.sample_at(utterance.heard.sentences[0].words[-1].end))
+            self._open("wake", config.listen_seconds)
+
+    def _grade(self, practice: Practice, utterance: Utterance) -> None:
+        start, end = utterance.speech_samples
+        try:
+            self._report_result(practice.grade(self._recent.around(start, end)))
+        except MynaError as error:
+            log.error("%s", error)
+            self._report_result(Cancelled("error"))
         self._recent.forget(end)
 
+    def _judge(self, query: Query, utterance: Utterance) -> None:
+        accepted, amend_seconds = self._accepted, self.tasks.config.pauses.amend
+
+        def job() -> Turn:
+            try:
+                return take_turn(utterance, query.judge, accepted, amend_seconds)
+            except Exception as error:  # whatever it is, the listen must end
+                log.error("%s", error, exc_info=not isinstance(error, MynaError))
+                return None
+
+        def then(turn: Turn) -> None:
+            if self._unjudged and self._unjudged[0] is utterance:  # or it has been cancelled
+                self._report_turn(utterance, turn)
+
+        self._defer(job, then)
+
+    def _report_turn(self, utterance: Utterance, turn: Turn) -> None:
+        results, self._accepted = turn or ([], None)
+        if self._needs_a_listen and results and not replaces_earlier(results[0]):
+            self._accepted = None
+            self._move_on(utterance.sample_at(0))  # it may be the wake phrase
+            return
+        for result in results if turn else [Cancelled("error")]:
+            if not self._needs_a_listen or replaces_earlier(result):
+                self._report_result(result)
+            else:
+                self._accepted = None
+        if self._listen and not self._listen.called:
+            self._close(NoSpeech())
+        self._recent.forget(utterance.speech_samples[1])
+        self._move_on(utterance.speech_samples[1] - REPLAY_SAMPLES)
+
+    def _move_on(self, from_sample: int) -> None:
+        """From an utterance that has been dealt with. A new task hears again from that sample."""
+        self._unjudged.popleft()
+        if not self._stopping and (task := self._wanted_task()) is not self._task:
+            self._start(task, from_sample)
+        else:
+            self._take_next()
+
+    def _take_next(self) -> None:
+        if not self._unjudged:
+            if self._stopping:
+                self._end_listen(NoSpeech())
+            return
+        task, utterance = self._task, self._unjudged[0]
+        if isinstance(task, Query):
+            self._judge(task, utterance)
+            return
+        if isinstance(task, WakePhrase):
+            self._spot(task, utterance)
+        elif task:
+            self._grade(task, utterance)
+        self._move_on(utterance.speech_samples[1] - REPLAY_SAMPLES)
+
+    def _take(self, utterances: Iterable[Utterance]) -> None:
+        busy = bool(self._unjudged)
+        self._unjudged.extend(utterances)
+        if not busy:
+            self._take_next()
+
     def _feed(self, samples: Int16s) -> None:
-        if stream := self._stream:
-            for heard in stream.feed(samples):
-                self._conclude(heard, stream)
-                if (task := self._wanted_task()) is not self._task:
-                    self._start(task, self._origin + stream.speech_samples(heard)[1] - REPLAY_SAMPLES)
-                    return
+        if self._stream and not self._stopping:
+            self._take(self._stream.feed(samples))
 
     def _follow_attempt(self, exercise: Practice) -> None:
         """Tracks it from its start each time, since a streaming tracker would lag by a whole syllable."""
@@ -163,11 +236,12 @@ class Engine:
     def _report(self, samples: Int16s) -> None:
         self._reported = self._recent.end
         self._publish(Level(level_dbfs(samples)), None)
-        if self._listen and self._stream and isinstance(self._task, Query):
+        if self._listen and self._stream and not self._unjudged and isinstance(self._task, Query):
             hypothesis = self._stream.decoder.partial()
-            if hypothesis and (text := join_words(hypothesis.texts)) not in ("", self._listen.partial):
-                self._listen.partial = text
-                self._publish(Partial(text), self._listen.number)
+            if hypothesis and join_words(hypothesis.texts) not in ("", self._listen.partial):
+                partial = self._task.judge.partial(hypothesis)
+                self._listen.partial = partial.text
+                self._publish(partial, self._listen.number)
 
     def hear(self, samples: Int16s) -> None:
         """Takes up to two seconds."""
@@ -180,8 +254,10 @@ class Engine:
             self._start(self._task, self._recent.end - len(samples) - REPLAY_SAMPLES)
         elif not self.dozing:
             self._feed(samples)
-        if self.in_utterance and not self._listen and not isinstance(self._task, WakePhrase):
+        if self.in_utterance and not self._listen and not self._needs_a_listen:
             self._open("speech", None)
+        if self._accepted and not self.in_utterance and self.seconds > self._accepted.until_seconds + REPLAY_SECONDS:
+            self._accepted = None
         if self.exercise and not self.dozing:
             self._follow_attempt(self.exercise)
         if self._listen and not self.in_utterance and self._recent.end >= (self._listen.deadline or 0):
@@ -192,19 +268,26 @@ class Engine:
 
     def listen(self, patience_seconds: float | None = None) -> int:
         """Opens a listen, unless one is open, and gives its number."""
+        patience_seconds = patience_seconds or self.tasks.config.listen_seconds
+        if self._stopping:
+            self._next_call = patience_seconds
+            return self._listens + 1
         if self._listen:
             return self._listen.number
-        number = self._open("call", patience_seconds or self.tasks.config.listen_seconds)
+        new_turn, number = self._needs_a_listen, self._open("call", patience_seconds)
+        if new_turn:
+            self._accepted = None
+            self._start(self._wanted_task(), self._recent.end - REPLAY_SAMPLES)
         self.settle()
         return number
 
     def stop(self) -> None:
         """Ends the open listen with whatever has been said, as when a button is let go."""
-        if self._listen and (stream := self._stream):
-            for heard in stream.finish():
-                self._conclude(heard, stream)
-        self._close(NoSpeech())
-        self._start_afresh()
+        if not self._listen or not self._stream:
+            self._end_listen(NoSpeech())
+        elif not self._stopping:
+            self._stopping = True
+            self._take(self._stream.finish())
 
     def set_exercise(self, exercise: Practice | None) -> None:
         """At once: an attempt in hand was at another item."""
@@ -213,9 +296,14 @@ class Engine:
 
     def interrupt(self, reason: str) -> None:
         """Cancels the open listen, and forgets the audio so far."""
-        self._close(Cancelled(reason))
-        self._start_afresh()
+        self._end_listen(Cancelled(reason))
 
-    def _start_afresh(self) -> None:
+    def _end_listen(self, event: NoSpeech | Cancelled) -> None:
+        self._close(event)
+        patience_seconds, self._next_call, self._stopping, self._accepted = self._next_call, None, False, None
+        if patience_seconds:
+            self._open("call", patience_seconds)
+        if isinstance(event, Cancelled):
+            self._close(event)
         self._recent.forget(self._recent.end)
         self._start(self._wanted_task(), self._recent.end)

@@ -17,6 +17,7 @@ from myna.live.config import Config
 from myna.mandarin.prompts import PromptSyllable
 from myna.model.acoustic_model import Model
 from myna.model.loading import load_model
+from myna.recognition.judgement import Judge
 from myna.recognition.wake import WakePhrase
 from myna.tones.events import ToneResult
 from myna.tones.grader import ToneGrader
@@ -36,6 +37,8 @@ class Query:
     text: str
     slots: SlotLists
     grammar: Grammar
+    config: Config
+    judge: Judge
     decoder: Decoder
 
     @property
@@ -43,22 +46,22 @@ class Query:
         return self.grammar.model
 
     @staticmethod
-    def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None) -> Query:
-        grammar = Grammar(path, model, text, slots)
-        return Query(name, path, text, slots, grammar, grammar.decoder())
+    def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None, config: Config) -> Query:
+        judge = Judge(grammar := Grammar(path, model, text, slots), config.threshold)
+        return Query(name, path, text, slots, grammar, config, judge, judge.streaming_decoder(config.pauses))
 
     @staticmethod
-    def keeping(slots: SlotLists, name: str, path: Path, text: str, model: Model | None) -> Query:
+    def keeping(slots: SlotLists, name: str, path: Path, text: str, model: Model | None, config: Config) -> Query:
         """With those of `slots` for which the text still has a list."""
         if slots:
             with suppress(GrammarError):  # a list has gone, or the text has a mistake that is met again below
-                return Query.build(name, path, text, slots, model)
-        query = Query.build(name, path, text, {}, model)
+                return Query.build(name, path, text, slots, model, config)
+        query = Query.build(name, path, text, {}, model, config)
         kept = {key: values for key, values in slots.items() if key in query.grammar.lists}
         return query.with_values(kept) if kept else query
 
     def with_values(self, slots: SlotLists) -> Query:
-        return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model)
+        return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model, self.config)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ class Tasks:
             except DocumentError as error:
                 raise GrammarError(error.located_in(str(path))) from None
             slots = earlier.queries[name].slots if earlier and name in earlier.queries else {}
-            built.queries[name] = Query.keeping(slots, name, path, text, model)
+            built.queries[name] = Query.keeping(slots, name, path, text, model, config)
         if config.wake_phrase:
             model = next((each.model for each in built.queries.values()), model) or load_model("en")
             built.wake = WakePhrase(model, config.wake_phrase, config.wake_pronunciations)

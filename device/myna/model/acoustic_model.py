@@ -11,13 +11,14 @@ import numpy as np
 from myna.base.arrays import Int16s
 from myna.features.stream import Features
 from myna.model.confidence import Calibration
+from myna.model.encoder import FRAMES_PER_TOKEN, Encoder
 from myna.model.folder import LETTER_TO_SOUND, LEXICON, TONE_DESCRIPTION, load_arrays, reporting_damage, require
 from myna.model.letter_to_sound import LetterToSound
 from myna.model.lexicon import look_up
 from myna.model.mixtures import Mixtures
 from myna.model.network import Network
 from myna.model.number_words import NumberWords
-from myna.search.graph import SILENCE, Phones, StateGraph, compile_phone_loop
+from myna.search.graph import HESITATION, SILENCE, Phones, StateGraph, compile_phone_loop
 from myna.search.viterbi import Q6
 
 
@@ -54,6 +55,8 @@ class Model:
     spells_letters: bool = False  # a word outside the lexicon is said letter by letter
     closures: dict[str, str] = field(default_factory=dict)  # the phone that goes before each stop's release
     hesitations: dict[str, list[str]] = field(default_factory=dict)  # for each place, pronunciations
+    encoder: Encoder | None = None  # the second pass, which scores the same units
+    second_calibration: Calibration | None = None
 
     def __post_init__(self) -> None:
         network, shape = self.acoustics, (len(self.phones), len(self.phones))
@@ -62,11 +65,17 @@ class Model:
             require(1 <= network.outputs_per_step <= network.frames_per_step <= 16, "a bad step")
             require(network.frames_per_step % network.outputs_per_step == 0, "outputs must divide a step evenly")
             require(0 <= network.delay_steps <= 50, "a bad delay")
+        if self.encoder:
+            bias_q6, same_rate = self.encoder.bias_q6, network.frames_per_output == FRAMES_PER_TOKEN
+            require(same_rate and bias_q6.shape == (self.unit_count,), "the encoder does not match the first pass")
+            require(np.abs(bias_q6.astype(int)).max() < 16384, "a bad unit bias")
         require(self.units.shape in ((2, *shape), (3, *shape)), "the units do not match the phones")
         require(0 <= self.units.min() <= self.units.max() < self.unit_count, "a unit is out of range")
         require({*self.closures, *self.closures.values()} <= set(self.phones[1:]), "a closure is not a phone")
-        asides = [each.split() for ways in self.hesitations.values() for each in ways]
-        require(all(asides) and set().union(*asides) <= set(self.phones[1:]), "an aside is not made of phones")
+        hesitations = [each.split() for ways in self.hesitations.values() for each in ways]
+        require(
+            all(hesitations) and set().union(*hesitations) <= set(self.phones[1:]), "a hesitation is not made of phones"
+        )
         require(all(0 <= weight < 500 for weight in astuple(self.weights)), "a search weight is out of range")
 
     @property
@@ -90,6 +99,11 @@ class Model:
     @cached_property
     def phone_numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.phones) if number != SILENCE}
+
+    @cached_property
+    def hesitation_phones(self) -> dict[str, list[Phones]]:
+        """By the word that stands for them in a graph."""
+        return {HESITATION + at: [self.spell(each.split()) for each in ways] for at, ways in self.hesitations.items()}
 
     def spell(self, names: Iterable[str]) -> Phones:
         """The phones of a pronunciation as a dictionary gives it."""

@@ -12,6 +12,7 @@ from myna.base.errors import ModelError, MynaError
 
 DESCRIPTION = "model.yaml"
 NETWORK = "network.tflite"
+ENCODER = "encoder.tflite"
 MIXTURES = "mixtures.npz"
 UNITS = "units.npz"
 LEXICON = "lexicon.zip"

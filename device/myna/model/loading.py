@@ -4,6 +4,7 @@ import importlib
 import os
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from myna.base.documents import YamlLoader
 from myna.base.errors import ModelError
 from myna.features.stream import Features
 from myna.model.acoustic_model import Model, SearchWeights
-from myna.model.confidence import Calibration
+from myna.model.confidence import Calibration, usual_calibration
+from myna.model.encoder import Encoder
 from myna.model.folder import (
     DESCRIPTION,
+    ENCODER,
     LETTER_TO_SOUND,
     MIXTURES,
     NETWORK,
@@ -34,7 +37,7 @@ from myna.model.number_words import NumberWords
 FORMAT = 1
 _USUAL_MEMBERS = {"zh": "cmn"}  # of the codes that name a group of languages
 
-_LOADED_WHOLE = (DESCRIPTION, NETWORK, MIXTURES, UNITS, LETTER_TO_SOUND)
+_LOADED_WHOLE = (DESCRIPTION, NETWORK, ENCODER, MIXTURES, UNITS, LETTER_TO_SOUND)
 
 
 def language_code(tag: str) -> str:
@@ -48,13 +51,30 @@ def shipped_models() -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{DESCRIPTION}"))}
 
 
+def _checked(path: Path, crc32: int) -> bytes:
+    content = path.read_bytes()
+    require(zlib.crc32(content) == crc32, f"{path.name} fails its checksum")
+    return content
+
+
+def _load_calibration(described: dict[str, Any], states_per_phone: int) -> Calibration:
+    """A list of weights is for cues that are no longer measured."""
+    if isinstance(described["sentence"], list):
+        require(len(described["sentence"]) in (8, 13), "bad weights for confidence")
+        return replace(usual_calibration(states_per_phone), temperature=described["temperature"])
+    return Calibration(**described)
+
+
 def _load_acoustics(folder: Path, described: dict[str, Any], units: dict[str, NDArray[Any]]) -> Network | Mixtures:
     if "mixtures" in described:
         return Mixtures(**load_arrays(folder / MIXTURES), scale=float(described["mixtures"]["scale"]))
-    flatbuffer = (folder / NETWORK).read_bytes()
-    require(zlib.crc32(flatbuffer) == described["network"]["crc32"], f"{NETWORK} fails its checksum")
+    flatbuffer = _checked(folder / NETWORK, described["network"]["crc32"])
     steps = {key: int(described["network"][key]) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
     return Network(flatbuffer, bias_q6=units["bias_q6"].astype(np.int16), **steps)
+
+
+def _load_encoder(folder: Path, crc32: int, units: dict[str, NDArray[Any]]) -> Encoder:
+    return Encoder(_checked(folder / ENCODER, crc32), units["encoder_bias_q6"].astype(np.int16))
 
 
 def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = False) -> Model:
@@ -72,7 +92,7 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
         described = yaml.load((folder / DESCRIPTION).read_bytes(), YamlLoader)
         if described["format"] != FORMAT:
             raise ModelError(f"{folder}: the model has format {described['format']}, and this Myna reads {FORMAT}")
-        units = load_arrays(folder / UNITS)
+        units, second = load_arrays(folder / UNITS), described.get("second_pass")
         return Model(
             folder,
             language_code(described["language"]),
@@ -81,10 +101,12 @@ def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = Fals
             Features.from_description(**described["features"]),
             _load_acoustics(folder, described, units),
             SearchWeights(**described["search"]),
-            Calibration(**described["confidence"]),
+            _load_calibration(described["confidence"], len(units["units"])),
             NumberWords(**described["numbers"]),
             bool(described["guesses_words"]),
             bool(described.get("spells_letters")),
             dict(described.get("closures", {})),
             dict(described.get("asides", {})),
+            _load_encoder(folder, second["crc32"], units) if second else None,
+            Calibration(**second["confidence"]) if second else None,
         )

@@ -26,10 +26,8 @@ def quantise_features(normalised_q8: Int16s) -> Int8s:
 
 
 def load_interpreter(flatbuffer: bytes) -> Any:
-    try:
-        from ai_edge_litert.interpreter import Interpreter
-    except ImportError:
-        from tflite_runtime.interpreter import Interpreter
+    from ai_edge_litert.interpreter import Interpreter  # a GMM needs none
+
     return Interpreter(model_content=flatbuffer, num_threads=1)
 
 

@@ -1,15 +1,66 @@
 """Decides whether an utterance was understood, and words the result."""
 
-from myna.base.text import join_words
-from myna.decoder.stream import UtteranceStream
-from myna.features.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, HOP_SAMPLES, SAMPLE_RATE_HZ
-from myna.grammar import Grammar, Meaning
-from myna.recognition.results import Alternative, Reason, Rejected, Result, TimedWord, Understood
-from myna.search.hypotheses import Heard, Hypothesis
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
-DEFAULT_THRESHOLD = 0.25
+from myna.base.text import join_words
+from myna.decoder.decoder import Decoder
+from myna.decoder.pauses import USUAL_PAUSES, Pauses
+from myna.decoder.utterance import Utterance
+from myna.grammar import Grammar, Meaning
+from myna.model.confidence import chance
+from myna.model.folder import reporting_damage
+from myna.recognition.evidence import Evidence
+from myna.recognition.passes import Passes
+from myna.recognition.results import Alternative, Partial, Question, Reason, Rejected, TimedWord, Understood
+from myna.search.hypotheses import Heard, Hypothesis
+from myna.search.viterbi import MAX_NBEST
+
+DEFAULT_THRESHOLD = 0.6  # above a half, so that of two meanings that sound the same neither passes
 DOUBTFUL_BELOW = 0.8  # the confidence of a slot's least sure word
-PASSED_OVER_SCORE = -30
+# The first pass is unsure between these confidences.
+HOPELESS, SURE = 0.001, 0.95
+LEAST_RIVAL_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Candidate:
+    sentence: Hypothesis
+    meaning: Meaning
+    share: float  # of all the sentences that have this meaning
+
+
+class Reading:
+    """The meanings that one pass finds in an utterance, best first."""
+
+    def __init__(self, evidence: Evidence, grammar: Grammar) -> None:
+        self.evidence, sentences = evidence, evidence.heard.sentences
+        meanings = [grammar.meanings(sentence.texts) for sentence in sentences]
+        shared = [
+            (sentence, meaning, share / len(each))
+            for sentence, each, share in zip(sentences, meanings, evidence.shares, strict=True)
+            for meaning in each
+        ]
+        self.candidates = [
+            Candidate(sentence, meaning, sum(share for _, other, share in shared if other == meaning))
+            for sentence, meaning, _ in shared
+        ]
+        self.in_grammar = 0.0
+        if meanings and meanings[0]:  # a date that cannot be is in the graph, so that it is not bent into another
+            # A bigram's sentence has no meaning that one wrong word would spoil.
+            words = evidence.word_confidences if grammar.word_graph.is_bigram else [evidence.in_grammar]
+            self.in_grammar = sum(words) / len(words)
+
+    @property
+    def confidence(self) -> float:
+        return round(self.in_grammar * self.candidates[0].share, 3) if self.in_grammar else 0.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    result: Understood | Rejected
+    evidence: Evidence
 
 
 def _is_half_sentence(heard: Heard) -> bool:
@@ -18,56 +69,111 @@ def _is_half_sentence(heard: Heard) -> bool:
     return unfinished and bool(heard.leader.words) and heard.leader.score > 0
 
 
-def _doubtful_slots(meaning: Meaning | None, sentence: Hypothesis, words: list[TimedWord]) -> list[str]:
-    """A value that the grammar lacks shows as a word that fits badly, or as speech beside it that was passed over."""
-    gaps = [0, *(word.lead_in_score for word in sentence.words[1:]), 0]
-    return [
-        slot
-        for slot, places in (meaning.places if meaning else {}).items()
-        if any(words[at].confidence < DOUBTFUL_BELOW or min(gaps[at : at + 2]) < PASSED_OVER_SCORE for at in places)
+def _timed(utterance: Utterance, sentence: Hypothesis, confidences: Sequence[float]) -> list[TimedWord]:
+    words = zip(sentence.texts, utterance.word_seconds(sentence), confidences, strict=True)
+    return [TimedWord(text, start, end, round(sure, 3)) for text, (start, end), sure in words]
+
+
+def _question_about(slot: str, reading: Reading) -> tuple[float, Question]:
+    """With the confidence that all the rest is right. The gaps beside the slot may hold more of what was said."""
+    best, evidence = reading.candidates[0], reading.evidence
+    words, places = best.sentence.words, best.meaning.places[slot]
+    first, last = min(places), max(places)
+    excused = slice(
+        words[first - 1].end - 2 if first else words[0].start,
+        words[last + 1].start + 2 if last + 1 < len(words) else words[-1].end,
+    )
+
+    def rest(meaning: Meaning) -> Meaning:
+        return Meaning(meaning.intent, {name: value for name, value in meaning.slots.items() if name != slot})
+
+    agreeing: list[Candidate] = []
+    for each in reading.candidates:
+        if rest(each.meaning) == rest(best.meaning) and all(each.meaning != other.meaning for other in agreeing):
+            agreeing.append(each)
+    in_grammar = chance(evidence.calibration.sentence, evidence.sentence_cues(excused))
+    rivals = [
+        each.meaning.slots[slot] for each in agreeing if each.share >= LEAST_RIVAL_SHARE and slot in each.meaning.slots
     ]
+    question = Question(best.meaning.intent, rest(best.meaning).slots, slot, rivals)
+    # Nothing is known of a sentence that is all one slot, unless its words fit.
+    rest_is_known = len(places) < len(words) or reading.in_grammar >= 0.5
+    return rest_is_known * in_grammar * sum(each.share for each in agreeing), question
 
 
-def judge(
-    heard: Heard, stream: UtteranceStream, grammar: Grammar, threshold: float, nbest: int = 1, offset_seconds: float = 0
-) -> Result:
-    """`heard` is the last that `stream` gave. `offset_seconds` is added to every time."""
-    calibration = grammar.model.calibration
-    if grammar.characters and heard.sentences:
-        from myna.recognition.tone_evidence import tone_model_of, weigh_tones
+class Judge:
+    """Of the utterances of one grammar. It belongs to one thread, which need not be that of its streaming decoder."""
 
-        heard = weigh_tones(heard, stream, grammar.characters, tone_model_of(grammar.model))
+    def __init__(self, grammar: Grammar, threshold: float = DEFAULT_THRESHOLD, nbest: int = 1) -> None:
+        self.grammar, self.threshold, self._nbest = grammar, threshold, nbest
+        # Sentences that only tone tells apart tie in the search, so with characters it keeps all that it can.
+        self._kept, rerank = MAX_NBEST if grammar.characters else nbest, None
+        if grammar.characters:
+            from myna.recognition.tone_evidence import weigh_tones
+            from myna.tones.classifier import ToneModel
 
-    def seconds(frame: int) -> float:
-        return round(
-            offset_seconds + min(FIRST_FRAME_SECONDS + frame * FRAME_SECONDS, stream.samples / SAMPLE_RATE_HZ), 2
+            rerank = partial(weigh_tones, characters=grammar.characters, tones=ToneModel(grammar.model))
+        self._passes = Passes(grammar.model, grammar.word_graph, grammar.pronunciations, self._kept, rerank)
+
+    def streaming_decoder(self, pauses: Pauses = USUAL_PAUSES) -> Decoder:
+        grammar = self.grammar
+        with reporting_damage(grammar.model.folder):
+            return Decoder(grammar.model, grammar.word_graph, grammar.pronunciations, self._kept, pauses)
+
+    def hears_like(self, other: Judge) -> bool:
+        return self is other or self.grammar.model.fingerprint == other.grammar.model.fingerprint
+
+    def partial(self, hypothesis: Hypothesis) -> Partial:
+        meanings = [] if self.grammar.word_graph.is_bigram else self.grammar.meanings(hypothesis.texts)
+        text = join_words(hypothesis.texts)
+        return Partial(text, meanings[0].intent, meanings[0].slots) if len(meanings) == 1 else Partial(text)
+
+    def _read(self, utterance: Utterance) -> Reading | None:
+        if not (first := self._passes.first(utterance)):
+            return None
+        reading = Reading(first, self.grammar)
+        unsure = (
+            reading.confidence < max(SURE, self.threshold) and first.heard.sentences and first.in_grammar >= HOPELESS
         )
+        if not self.grammar.model.encoder or not unsure or first.heard.capped:
+            return reading
+        second = self._passes.second(first)
+        return second and Reading(second, self.grammar)
 
-    def timed(hypothesis: Hypothesis, confidences: list[float]) -> list[TimedWord]:
-        words = zip(hypothesis.texts, stream.word_frames(hypothesis), confidences, strict=True)
-        return [TimedWord(text, seconds(start), seconds(end), round(sure, 3)) for text, (start, end), sure in words]
+    def _question(self, reading: Reading) -> Question | None:
+        slots = reading.candidates[0].meaning.places if reading.in_grammar else {}
+        asked = [_question_about(slot, reading) for slot, places in slots.items() if places]
+        confidence, question = max(asked, key=lambda pair: pair[0], default=(0, None))
+        return question if confidence >= self.threshold else None
 
-    reason: Reason = "too_long" if heard.capped else "incomplete" if _is_half_sentence(heard) else "no_match"
-    start, end = (seconds(samples // HOP_SAMPLES) for samples in stream.speech_samples(heard))
-    if not heard.sentences:
-        words = timed(heard.leader, [0.0] * len(heard.leader.words))
-        return Rejected(join_words(heard.leader.texts), reason, 0.0, start, end, words, [])
-
-    in_grammar, shares = calibration.in_grammar(heard), calibration.shares(heard)
-    words = timed(heard.sentences[0], calibration.word_confidences(heard))
-    if grammar.word_graph.is_bigram:  # a bigram's sentence has no meaning that one wrong word would spoil
-        in_grammar = sum(word.confidence for word in words) / len(words)
-    meanings = [grammar.interpret(sentence.texts) for sentence in heard.sentences]
-    ranked = []
-    for sentence, meaning in zip(heard.sentences[:nbest], meanings, strict=False):
-        assert meaning is not None
-        agreeing = sum(share for share, other in zip(shares, meanings, strict=True) if other == meaning)
-        confidence = round(in_grammar * agreeing, 3)
-        ranked.append(Alternative(join_words(sentence.texts), meaning.intent, meaning.slots, confidence))
-    best, *others = ranked
-    if best.confidence >= threshold and not heard.capped:
-        doubtful = _doubtful_slots(meanings[0], heard.sentences[0], words)
-        times = words[0].start, words[-1].end
-        return Understood(best.text, best.intent, best.slots, best.confidence, *times, words, others, doubtful)
-    reason = "ambiguous" if in_grammar >= max(threshold, 0.5) and not heard.capped else reason
-    return Rejected(best.text, reason, best.confidence, start, end, words, others)
+    def judge(self, utterance: Utterance) -> Verdict | None:
+        """None if it is only a noise."""
+        if not (reading := self._read(utterance)):
+            return None
+        evidence, heard = reading.evidence, reading.evidence.heard
+        sentence = heard.sentences[0] if heard.sentences else heard.leader
+        confidences = evidence.word_confidences if heard.sentences else [0.0] * len(sentence.words)
+        text, words = join_words(sentence.texts), _timed(utterance, sentence, confidences)
+        ranked = [
+            Alternative(
+                join_words(each.sentence.texts),
+                each.meaning.intent,
+                each.meaning.slots,
+                round(reading.in_grammar * each.share, 3),
+            )
+            for each in reading.candidates[: self._nbest if self._nbest > 1 else 0]
+        ]
+        if reading.in_grammar and reading.confidence >= self.threshold and not heard.capped:
+            meaning, times = reading.candidates[0].meaning, (words[0].start, words[-1].end)
+            doubtful = [slot for slot, at in meaning.places.items() if any(confidences[i] < DOUBTFUL_BELOW for i in at)]
+            understood = text, meaning.intent, meaning.slots, reading.confidence, *times, words, ranked[1:], doubtful
+            return Verdict(Understood(*understood), evidence)
+        if evidence.is_speech < 0.5:
+            return None
+        reason: Reason = "incomplete" if _is_half_sentence(heard) else "no_match"
+        reason = (
+            "too_long" if heard.capped else "ambiguous" if reading.in_grammar >= max(self.threshold, 0.5) else reason
+        )
+        start, end = map(utterance.seconds_at, (heard.speech_start, heard.speech_end))
+        question = None if heard.capped else self._question(reading)
+        return Verdict(Rejected(text, reason, reading.confidence, start, end, words, ranked, question), evidence)

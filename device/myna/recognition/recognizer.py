@@ -8,13 +8,14 @@ import numpy as np
 from myna.audio.files import Source, stream_audio
 from myna.base.arrays import Int16s
 from myna.base.errors import MynaError
-from myna.base.text import join_words
+from myna.decoder.pauses import USUAL_PAUSES, Pauses
 from myna.decoder.stream import UtteranceStream
+from myna.decoder.utterance import Utterance
 from myna.grammar import Grammar
 from myna.model.acoustic_model import Model
-from myna.recognition.judgement import DEFAULT_THRESHOLD, judge
+from myna.recognition.judgement import DEFAULT_THRESHOLD, Judge
 from myna.recognition.results import NoSpeech, Partial, Result
-from myna.search.hypotheses import Heard
+from myna.recognition.turns import Accepted, take_turn
 from myna.search.viterbi import MAX_NBEST
 
 
@@ -31,6 +32,7 @@ class Recognizer:
         model: Model | str | os.PathLike[str] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         nbest: int = 1,
+        pauses: Pauses = USUAL_PAUSES,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise MynaError(f"the threshold must be from 0 to 1, not {threshold}")
@@ -39,28 +41,44 @@ class Recognizer:
         if isinstance(grammar, Grammar) and model is not None:
             raise MynaError("a Grammar already has its model; give the model to Grammar()")
         self.grammar = grammar if isinstance(grammar, Grammar) else Grammar(grammar, model)
-        self.threshold, self._nbest = threshold, nbest
-        self._stream = UtteranceStream(self.grammar.model, self.grammar.decoder(nbest))
+        self._judge, self._pauses = Judge(self.grammar, threshold, nbest), pauses
+        self._stream = UtteranceStream(self.grammar.model, self._judge.streaming_decoder(pauses))
+        self._accepted: Accepted | None = None
+
+    @property
+    def threshold(self) -> float:
+        return self._judge.threshold
+
+    @threshold.setter
+    def threshold(self, threshold: float) -> None:
+        self._judge.threshold = threshold
 
     def reset(self) -> None:
         """Forgets the stream so far."""
-        self._stream.reset()
+        self._stream.start()
+        self._accepted = None
 
-    def _judge(self, utterances: Iterable[Heard]) -> list[Result]:
-        return [judge(heard, self._stream, self.grammar, self.threshold, self._nbest) for heard in utterances]
+    def _results(self, utterances: Iterable[Utterance]) -> list[Result]:
+        results: list[Result] = []
+        for utterance in utterances:
+            more, self._accepted = take_turn(utterance, self._judge, self._accepted, self._pauses.amend)
+            results += more
+        return results
 
     def feed(self, samples: Int16s) -> list[Result]:
         """Takes the stream's next 16 kHz mono int16 samples, any number, and returns the utterances that they end."""
-        return self._judge(self._stream.feed(samples))
+        return self._results(self._stream.feed(samples))
 
     def partial(self) -> Partial | None:
         """The words so far of the utterance in hand, if one has begun."""
         hypothesis = self._stream.decoder.partial()
-        return Partial(join_words(hypothesis.texts)) if hypothesis else None
+        return hypothesis and self._judge.partial(hypothesis)
 
     def finish(self) -> list[Result]:
         """Ends the stream, returns its last utterances and makes ready for another."""
-        return self._judge(self._stream.finish())
+        results = self._results(self._stream.finish())
+        self._accepted = None
+        return results
 
     def stream(self, chunks: Iterable[Int16s], partials: bool = False) -> Iterator[Result | NoSpeech | Partial]:
         """Yields the events of a whole new stream as they happen. A stream with no utterance ends with NoSpeech."""
@@ -76,7 +94,7 @@ class Recognizer:
         last = self.finish()
         yield from last if last or spoken else [NoSpeech()]
 
-    def recognize(self, audio: Source | Int16s) -> list[Result | NoSpeech]:
+    def recognize(self, audio: Source | Int16s, channel: int | None = None) -> list[Result | NoSpeech]:
         """The results of a file, or of 16 kHz mono int16 samples. Raises AudioError for a file that cannot be read."""
-        chunks = [audio] if isinstance(audio, np.ndarray) else stream_audio(audio)
+        chunks = [audio] if isinstance(audio, np.ndarray) else stream_audio(audio, channel=channel)
         return [event for event in self.stream(chunks) if not isinstance(event, Partial)]

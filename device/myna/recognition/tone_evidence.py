@@ -1,18 +1,16 @@
 """Ranks an utterance's best sentences again, by how well the tones that were heard suit each."""
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from myna.base.arrays import Floats
 from myna.decoder.decoder import RIVALS
-from myna.decoder.stream import UtteranceStream
+from myna.decoder.utterance import Utterance
 from myna.features.frontend import HOP_SAMPLES, log_mel
 from myna.features.pitch import pitch
 from myna.grammar.characters import Characters
-from myna.model.acoustic_model import Model
 from myna.model.folder import reporting_damage
 from myna.search.hypotheses import Heard, Hypothesis
 from myna.tones.classifier import ToneModel
@@ -23,11 +21,6 @@ from myna.tones.tracks import measure_tracks
 USUAL_SHARES = np.array([0.22, 0.23, 0.17, 0.32, 0.06])  # of the five tones in speech
 STRAY_SHARE = 0.05  # of syllables, whose pitch says nothing: an accent, creak or a wrong reading
 LEAD_IN_FRAMES = 30  # let the pitch tracker settle
-
-
-@lru_cache(2)
-def tone_model_of(model: Model) -> ToneModel:
-    return ToneModel(model)
 
 
 def _log_ratio(chances: Floats, tones: list[int]) -> float:
@@ -41,14 +34,11 @@ def _pauses(sentence: Hypothesis) -> list[bool]:
     return [*(this.end < following.start for this, following in pairwise(sentence.words)), True]
 
 
-def _log_ratios(
-    sentences: list[Hypothesis], stream: UtteranceStream, characters: Characters, tones: ToneModel
-) -> Floats:
+def _log_ratios(sentences: list[Hypothesis], utterance: Utterance, characters: Characters, tones: ToneModel) -> Floats:
     spans = np.array([(word.start, word.end) for each in sentences for word in each.words])
-    spans *= stream.samples_per_output // HOP_SAMPLES
+    spans *= utterance.step
     first = max(0, int(spans.min()) - LEAD_IN_FRAMES)
-    # Nothing after the last word is used, since how much of that has arrived depends on the size of the chunks.
-    samples = stream.samples_between(first * HOP_SAMPLES, int(spans.max()) * HOP_SAMPLES)
+    samples = utterance.samples[first * HOP_SAMPLES : int(spans.max()) * HOP_SAMPLES]
     tracks = measure_tracks(pitch(samples), log_mel(samples))
     if not len(tracks):
         return np.zeros(len(sentences), np.float32)
@@ -62,13 +52,13 @@ def _log_ratios(
     )
 
 
-def weigh_tones(heard: Heard, stream: UtteranceStream, characters: Characters, tones: ToneModel) -> Heard:
+def weigh_tones(heard: Heard, utterance: Utterance, characters: Characters, tones: ToneModel) -> Heard:
     """The winner keeps its own score, on which rejection was calibrated, and the others follow at their new distance.
 
     Scores over the model's temperature are log odds, as the classifier's ratios are, so no weight needs fitting.
     """
     model = tones.acoustic
-    gains = model.calibration.temperature * _log_ratios(heard.sentences, stream, characters, tones)
+    gains = model.calibration.temperature * _log_ratios(heard.sentences, utterance, characters, tones)
     # A long vowel passes for two syllables unless each costs as much as it does in the loop of all syllables.
     gains -= max(0, SYLLABLE_COST - model.weights.word_cost) * np.array([len(each.words) for each in heard.sentences])
     totals = np.array([each.score for each in heard.sentences]) + gains

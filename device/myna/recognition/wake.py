@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from myna.decoder.decoder import Decoder
+from myna.decoder.utterance import Utterance
 from myna.grammar import Grammar
 from myna.model.acoustic_model import Model
-from myna.search.hypotheses import Heard, Hypothesis
+from myna.recognition.passes import Passes
 
 # Other speech is expected here, so the filler is cheap: the phrase must fit nearly as well as the best units do.
 FILLER_FRAME_COST = 2.5
@@ -27,15 +28,17 @@ class WakePhrase:
         )
         graph, phones = self.grammar.word_graph, self.grammar.pronunciations
         self.decoder = Decoder(replace(model, weights=weights), graph, phones, spotting=True)
+        self._passes = Passes(model, graph, phones)
 
     @property
     def model(self) -> Model:
         return self.grammar.model
 
-    def confidence(self, heard: Heard) -> float:
-        """Judges the phrase by itself. One in mid-speech must fit better, as it does not stand out in level."""
-        if not heard.sentences or heard.sentences[0].score < heard.leader.score:
+    def confidence(self, utterance: Utterance) -> float:
+        """Judges the phrase by itself, since other speech may run into it."""
+        heard = utterance.heard
+        if not heard or not heard.sentences or heard.sentences[0].score < heard.leader.score:
             return 0.0
         words = heard.sentences[0].words
-        alone = Hypothesis(words, sum(word.score for word in words))
-        return self.model.calibration.in_grammar(replace(heard, sentences=[alone], rivals=1, leader=alone))
+        first = self._passes.first(utterance.part(words[0].start, words[-1].end))
+        return first.in_grammar if first and first.heard.sentences else 0.0

@@ -22,7 +22,7 @@ WORD_START: int = lib.MYNA_STATE_WORD_START
 FILLER_UNIT: int = lib.MYNA_UNIT_FILLER
 WORD_ENDS: int = lib.MYNA_WORD_ENDS
 PAUSE_ENDS: int = lib.MYNA_PAUSE_ENDS
-FILLER_ENDS: int = lib.MYNA_FILLER_ENDS
+LAST_GAP: int = lib.MYNA_FILLER_ENDS  # the lowest label of a gap
 
 HESITATION = " "  # starts a word that is heard but is no part of the sentence
 
@@ -48,7 +48,7 @@ class WordGraph:
 class StateGraph:
     states: Int32s  # rows of myna_state: unit, flags, first arc
     arcs: Int32s  # rows of myna_arc: target, label, cost
-    words: list[str]  # label n is words[n - 1]
+    words: list[str]  # label n is words[n - 1]; a hesitation's is LAST_GAP - n, which makes no two sentences differ
 
 
 def _place_flags(words: WordGraph, node: int) -> int:
@@ -78,7 +78,8 @@ def compile_graph(
     for node, leaving in enumerate(words.arcs):
         nodes.extend((_place_flags(words, node), *words.back_offs.get(node, (lib.MYNA_NO_BACK_OFF, 0))))
         for word, target in leaving.items():
-            label = 0 if word.startswith(HESITATION) else labels.setdefault(word, len(labels) + 1)
+            number = labels.setdefault(word, len(labels) + 1)
+            label = LAST_GAP - number if word.startswith(HESITATION) else number
             cost_q6 = words.costs_q6.get((node, word), 0)
             for spelling in pronunciations[word]:
                 arcs.extend((node, target, label, cost_q6, len(spelling)))

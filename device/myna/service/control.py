@@ -1,4 +1,4 @@
-"""What clients and signals can ask of the daemon. Slow work goes to one other thread, so listening never waits."""
+"""What clients and signals can ask of the daemon. Slow work goes to other threads, so listening never waits."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from myna.base.arrays import Int16s
 from myna.base.errors import MynaError, suggestion
 from myna.base.saving import save_text
 from myna.live.config import MODES, Config
-from myna.live.engine import Engine
+from myna.live.engine import Engine, Turn
 from myna.live.events import State
 from myna.live.tasks import Practice, Query, SlotLists, Tasks
 from myna.recognition.recognizer import Recognizer
@@ -30,9 +30,10 @@ NEEDS_RESTART = ("host", "port", "wyoming_host", "wyoming_port", "classroom")
 class Control:
     def __init__(self, config: Config) -> None:
         self.broadcast = Broadcast()
-        self.engine = Engine(Tasks.build(config), self.broadcast.publish)
+        self.engine = Engine(Tasks.build(config), self.broadcast.publish, self._judge_off_thread)
         self.microphone = MicrophoneSupervisor(self.engine, self.broadcast)
         self._worker = ThreadPoolExecutor(1)
+        self._judging = ThreadPoolExecutor(1)  # so that a customer does not wait behind a slow call
         self._jobs = 0
         self._changing = asyncio.Lock()  # each change builds on the one before
         self._unmuting: asyncio.TimerHandle | None = None
@@ -64,6 +65,10 @@ class Control:
 
     async def off_thread[Outcome](self, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
         return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
+
+    def _judge_off_thread(self, job: Callable[[], Turn], then: Callable[[Turn], None]) -> None:
+        judged = asyncio.get_running_loop().run_in_executor(self._judging, job)
+        judged.add_done_callback(lambda done: then(done.result()))
 
     def _changed(self) -> State:
         self.broadcast.publish(self.state)
@@ -118,7 +123,9 @@ class Control:
         """Unless it is saved, the edit lasts until the next reload."""
 
         def job(old: Query) -> Query:
-            query = Query.keeping(old.slots, name, old.path, text, old.model if self.config.model else None)
+            query = Query.keeping(
+                old.slots, name, old.path, text, old.model if self.config.model else None, self.config
+            )
             try:
                 if save:
                     save_text(old.path, text)
@@ -163,12 +170,12 @@ class Control:
     async def recognize(
         self, audio: bytes | Int16s, name: str | None, channel: int | None = None
     ) -> list[Result | NoSpeech]:
-        grammar, threshold = self.query(name).grammar, self.config.threshold
+        grammar, config = self.query(name).grammar, self.config
 
         def job() -> list[Result | NoSpeech]:
             samples = read_at_most(audio, LONGEST_POSTED_SECONDS, channel)
             if not self._recognizer or self._recognizer.grammar is not grammar:
-                self._recognizer = Recognizer(grammar, threshold=threshold)
+                self._recognizer = Recognizer(grammar, threshold=config.threshold, pauses=config.pauses)
             return self._recognizer.recognize(samples)
 
         return await self.off_thread(job)

@@ -15,10 +15,10 @@ from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info
 
-from myna.audio.files import Converter
+from myna.audio.mixing import Converter
 from myna.base.errors import AudioError, MynaError
 from myna.features.frontend import SAMPLE_RATE_HZ
-from myna.recognition.results import Understood
+from myna.recognition.results import Understood, standing
 from myna.service.accounts import check_account
 from myna.service.control import LONGEST_POSTED_SECONDS, Control
 from myna.service.errors import RefusedError
@@ -60,7 +60,7 @@ class _Request:
         self.pcm += self.converter.finish().tobytes() if self.converter else b""
         with control.job_slot():
             results = await control.recognize(np.frombuffer(self.pcm, np.int16), self.grammar)
-        return Transcript(next((each.text for each in results if isinstance(each, Understood)), "")).event()
+        return Transcript(next((each.text for each in standing(results) if isinstance(each, Understood)), "")).event()
 
 
 class _EventReader:

@@ -11,7 +11,8 @@ import numpy as np
 from myna.audio.files import Source, read_at_most
 from myna.audio.recent import RecentAudio
 from myna.base.arrays import Floats, Int16s
-from myna.decoder.decoder import ENDPOINT_SECONDS, Decoder
+from myna.decoder.decoder import Decoder
+from myna.decoder.pauses import Pauses
 from myna.decoder.stream import UtteranceStream
 from myna.features.frontend import FIRST_FRAME_SECONDS, FRAME_SECONDS, SAMPLE_RATE_HZ, log_mel
 from myna.features.pitch import pitch
@@ -35,7 +36,7 @@ WEAKEST_PERIODICITY = 0.6
 FEWEST_PERIODIC_FRAMES = 2
 SURE_WITHOUT_VOICE = 0.5
 # The creak in the middle of a third tone can sound like a short silence.
-PAUSES = ENDPOINT_SECONDS | {"closed_pause_frames": 0.16, "open_pause_frames": 0.8}
+PAUSES = Pauses(closed=0.16, falling=0.8, open=0.8)
 
 Prompt = str | Sequence[PromptSyllable] | None  # as typed, or as already read
 
@@ -91,14 +92,16 @@ class ToneGrader:
     def syllables_of(self, say: Prompt) -> Sequence[PromptSyllable]:
         return self.read_prompt(say) if isinstance(say, str) else say or ()
 
-    def grade(self, audio: Source | Int16s, say: Prompt = None, speaker: str | None = None) -> ToneResult:
+    def grade(
+        self, audio: Source | Int16s, say: Prompt = None, speaker: str | None = None, channel: int | None = None
+    ) -> ToneResult:
         """Judges a file, or 16 kHz mono int16 samples. `say` is the prompt, in pinyin or characters.
 
         With a `speaker`, the range learned for that name is used and updated. Raises AudioError and PromptError.
         """
         prompt = self.syllables_of(say)
         voice = Voice() if speaker is None else self.voice_of(speaker)
-        result, voice = self.judge(read_at_most(audio, LONGEST_SECONDS), prompt, voice)
+        result, voice = self.judge(read_at_most(audio, LONGEST_SECONDS, channel), prompt, voice)
         if speaker is not None and isinstance(result, Tones):
             try:
                 self._store.save(speaker, voice)
@@ -154,7 +157,7 @@ class ToneGrader:
         stream, recent = UtteranceStream(self.model.acoustic, self.decoder(say)), RecentAudio()
         for chunk in (each[at : at + SAMPLE_RATE_HZ] for each in chunks for at in range(0, len(each), SAMPLE_RATE_HZ)):
             recent.add(chunk)
-            for heard in stream.feed(chunk):
-                yield self.grade(recent.around(*stream.speech_samples(heard)), say, speaker)
-        for heard in stream.finish():
-            yield self.grade(recent.around(*stream.speech_samples(heard)), say, speaker)
+            for utterance in stream.feed(chunk):
+                yield self.grade(recent.around(*utterance.speech_samples), say, speaker)
+        for utterance in stream.finish():
+            yield self.grade(recent.around(*utterance.speech_samples), say, speaker)

@@ -15,15 +15,18 @@ const INVITATIONS = {
 const APOLOGIES = {
   incomplete: "Sorry, I heard only part of that.",
   too_long: "Sorry, that was too long.",
+  withdrawn: "All right, I have dropped that. Please say it again.",
 };
 
 let state = {};
+let settled; // what was shown before the sound in hand, which may be only a noise
 let forgetting;
 let fetching = Promise.resolve();
 
 function show(phase, words) {
   byId("query").dataset.phase = phase;
   setText("words", words);
+  if (phase !== "hearing") settled = [phase, words];
   if (phase !== "idle") forgetLater();
 }
 
@@ -43,10 +46,16 @@ async function fetchExamples() {
   offerEditor(grammar.editable ? state : null, showResult);
 }
 
+function askAbout({ slot, rivals }) {
+  const choices = rivals.length > 1 && rivals.every((each) => typeof each !== "object") ? `: ${rivals.join(" or ")}` : "";
+  return `Sorry, which ${slot.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase()}${choices}?`;
+}
+
 function showResult(result) {
   if (result.syllables) return;
   if (result.status === "rejected") {
-    show("rejected", APOLOGIES[result.reason] ?? "Sorry, I did not understand that.");
+    const apology = APOLOGIES[result.reason] ?? "Sorry, I did not understand that.";
+    show("rejected", result.question ? askAbout(result.question) : apology);
     return;
   }
   const pair = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, [value].flat().join(", ")));
@@ -58,14 +67,14 @@ function showResult(result) {
 on("state", (event) => {
   state = event;
   byId("speak").hidden = state.mode === "always" || state.mode === "tones";
-  if (byId("query").dataset.phase === "idle") setText("words", INVITATIONS[state.mode]);
+  if (byId("query").dataset.phase === "idle") show("idle", INVITATIONS[state.mode]);
   // One call at a time leaves the daemon room for the kiosk's own program. If it fails, the old examples stay.
   fetching = fetching.then(fetchExamples).catch(console.warn);
 });
 on("listening", () => state.mode !== "tones" && show("hearing", "…"));
 on("partial", ({ text }) => show("hearing", `${text} …`));
-on("ok rejected", showResult);
-on("no_speech cancelled offline", () => byId("query").dataset.phase === "hearing" && show("idle", INVITATIONS[state.mode]));
+on("ok amended rejected", showResult);
+on("no_speech cancelled offline", () => byId("query").dataset.phase === "hearing" && show(...settled));
 on("reply", ({ text }) => {
   setText("reply", text);
   forgetLater();

@@ -20,7 +20,7 @@ function summary() {
   return listening ? ["listening", "Listening"] : ["ready", WAITING[state.mode]];
 }
 
-on("state microphone offline listening ok rejected no_speech cancelled", (event) => {
+on("state microphone offline listening ok amended rejected no_speech cancelled", (event) => {
   if (event.status === "state") state = event;
   else listening = event.status === "listening";
   if (event.status === "microphone" || event.status === "offline") {
