@@ -23,7 +23,7 @@ from myna_tools.hmm.mllr import adapt_means
 from myna_tools.hmm.tying import tie_contexts
 from myna_tools.nnet import training
 from myna_tools.nnet.quantising import divergence, log_scores, quantise
-from myna_tools.nnet.streaming_network import FRAMES_PER_STEP, OUTPUTS_PER_STEP, AcousticNetwork
+from myna_tools.nnet.streaming_network import FRAMES_PER_STEP, OUTPUTS_PER_STEP, StreamingNetwork
 
 TRAIN = MYNA.with_name("myna-train")
 
@@ -65,7 +65,7 @@ def test_contexts_that_sound_alike_share_a_unit_even_unseen():
 def test_the_streamed_int8_network_follows_the_float_one():
     torch.manual_seed(0)
     features = np.random.default_rng(0).normal(0, 30, (2000, 40)).astype(np.int8)
-    network = AcousticNetwork(30)
+    network = StreamingNetwork(30)
     with torch.no_grad():
         for _ in range(150):
             network(torch.from_numpy(features[:400]))  # settles the batch statistics

@@ -29,7 +29,15 @@ def _surroundings(arguments: Namespace) -> tuple[list[Path], list[Path]]:
 
 def _recipe(arguments: Namespace, corpora: Iterable[Path], language: str) -> Recipe:
     noises, rooms = map(_absolute, _surroundings(arguments))
-    return Recipe(_absolute(corpora), language, noises=noises, rooms=rooms, steps=arguments.steps)
+    return Recipe(
+        _absolute(corpora),
+        language,
+        noises=noises,
+        rooms=rooms,
+        steps=arguments.steps,
+        second_pass=arguments.second_pass,
+        encoder_steps=arguments.encoder_steps,
+    )
 
 
 def _work(arguments: Namespace) -> Workspace:
@@ -51,7 +59,9 @@ def record(arguments: Namespace) -> int:
     elif arguments.output is None:
         raise MynaError("give a folder for the recordings with -o")
     else:
-        recording.record(prompts, arguments.speaker, arguments.output, lambda: stream_microphone(arguments.mic))
+        recording.record(
+            prompts, arguments.speaker, arguments.output, lambda: stream_microphone(arguments.mic, arguments.channel)
+        )
     return 0
 
 
@@ -74,8 +84,10 @@ def fit(arguments: Namespace) -> int:
     given = {name: vars(arguments)[name] for name in vars(GmmSettings()) if vars(arguments)[name] is not None}
     if arguments.kind == "hybrid" and given:
         raise MynaError("the options for features and mixtures need --kind gmm or --kind mlp")
-    if arguments.kind != "hybrid" and (arguments.steps or arguments.start_from):
-        raise MynaError("--steps and --start-from need --kind hybrid")
+    if arguments.kind != "hybrid" and (
+        arguments.steps or arguments.start_from or arguments.second_pass or arguments.encoder_steps
+    ):
+        raise MynaError("--steps, --start-from and the second pass need --kind hybrid")
     recipe = replace(
         _recipe(arguments, arguments.corpora, arguments.language),
         kind=arguments.kind,

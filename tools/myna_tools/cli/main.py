@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from myna.base.errors import MynaError
+from myna.cli.options import add_channel
 from myna.cli.running import run_command
 
 DEFAULT_TONE_ROUNDS = 100
@@ -49,6 +50,12 @@ def _add_training(parser: ArgumentParser, steps: bool = True) -> None:
         parser.add_argument(
             "--steps", type=_positive, help="of the network's training (default: by the amount of speech)"
         )
+        parser.add_argument(
+            "--second-pass",
+            action=argparse.BooleanOptionalAction,
+            help="train an encoder that hears doubtful speech again (default: yes, unless that needs a download)",
+        )
+        parser.add_argument("--encoder-steps", type=_positive, help="of that encoder's training")
 
 
 def _add_record(parser: ArgumentParser) -> None:
@@ -56,6 +63,7 @@ def _add_record(parser: ArgumentParser) -> None:
     parser.add_argument("--speaker", required=True, metavar="NAME")
     parser.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="for the recordings of all speakers")
     parser.add_argument("--mic", default="", metavar="DEVICE", help="a name or number (default: the system's)")
+    add_channel(parser)
     parser.add_argument("--repeats", type=_positive, default=3, help="how often each word comes at least (default: 3)")
     parser.add_argument("--list", action="store_true", help="only print the prompts")
 

@@ -16,7 +16,7 @@ from myna.cli.silencing import libraries_silenced
 from myna.grammar import Grammar
 from myna.model.acoustic_model import Model
 from myna.recognition.recognizer import Recognizer
-from myna.recognition.results import Rejected, Understood
+from myna.recognition.results import Rejected, Understood, standing
 from myna_tools.common.parallel import parallel_map
 from myna_tools.corpus.layouts import Utterance
 from myna_tools.evaluate.scoring import Outcome, Score, score
@@ -49,7 +49,7 @@ def recognise_all(utterances: Sequence[Utterance], grammar: Grammar, threshold: 
         if not utterance.words:
             return f"{utterance.row}: the text has no words"
         try:
-            results = recognizer.recognize(utterance.read())
+            results = standing(recognizer.recognize(utterance.read()))
         except AudioError as error:
             return f"{utterance.row}: {error}"
         heard = tuple(word for each in results if isinstance(each, Understood) for word in split_words(each.text))

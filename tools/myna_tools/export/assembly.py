@@ -6,8 +6,7 @@ from pathlib import Path
 from myna.base.arrays import Int16s
 from myna.features.stream import Features
 from myna.model.acoustic_model import Model, SearchWeights
-from myna.model.confidence import Calibration
-from myna.model.loading import load_model
+from myna.model.confidence import usual_calibration
 from myna.model.mixtures import Mixtures
 from myna.model.network import Network
 from myna.model.number_words import NumberWords
@@ -29,11 +28,6 @@ CLASSIC_WEIGHTS = replace(
 )
 
 
-def usual_calibration() -> Calibration:
-    """Where every fit starts, and what it keeps where the speech set aside says little."""
-    return load_model("en").calibration
-
-
 def assemble(language: Language, features: Features, units: Int16s, acoustics: Network | Mixtures) -> Model:
     """It has no folder yet, and no calibration of its own."""
     return Model(
@@ -44,7 +38,7 @@ def assemble(language: Language, features: Features, units: Int16s, acoustics: N
         features,
         acoustics,
         NETWORK_WEIGHTS if len(units) == 2 else CLASSIC_WEIGHTS,
-        usual_calibration(),
+        usual_calibration(len(units)),
         NumberWords(**language.numbers),
         bool(language.letter_to_sound),
         language.spells_letters,

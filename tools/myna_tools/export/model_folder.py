@@ -36,15 +36,23 @@ def _write_acoustics(model: Model) -> dict[str, Any]:
         np.savez_compressed(model.folder / files.UNITS, units=model.units)
         return {"mixtures": {"scale": acoustics.scale}}
     (model.folder / files.NETWORK).write_bytes(acoustics.flatbuffer)
-    np.savez_compressed(model.folder / files.UNITS, units=model.units, bias_q6=acoustics.bias_q6)
     steps = {key: getattr(acoustics, key) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
-    return {"network": {**steps, "crc32": zlib.crc32(acoustics.flatbuffer)}}
+    described: dict[str, Any] = {"network": {**steps, "crc32": zlib.crc32(acoustics.flatbuffer)}}
+    arrays = {"units": model.units, "bias_q6": acoustics.bias_q6}
+    if model.encoder and model.second_calibration:
+        (model.folder / files.ENCODER).write_bytes(model.encoder.flatbuffer)
+        arrays["encoder_bias_q6"] = model.encoder.bias_q6
+        crc32 = zlib.crc32(model.encoder.flatbuffer)
+        described["second_pass"] = {"crc32": crc32, "confidence": asdict(model.second_calibration)}
+    np.savez_compressed(model.folder / files.UNITS, allow_pickle=False, **arrays)
+    return described
 
 
 def write_model(model: Model, language: Language, speakers: Iterable[int] = ()) -> None:
     folder = model.folder
     folder.mkdir(parents=True, exist_ok=True)
     (folder / files.DESCRIPTION).unlink(missing_ok=True)  # half of one model and half of another must not load
+    (folder / files.ENCODER).unlink(missing_ok=True)
     if language.letter_to_sound:
         np.savez_compressed(folder / files.LETTER_TO_SOUND, allow_pickle=False, **language.letter_to_sound)
     write_lexicon(folder / files.LEXICON, language.lexicon)

@@ -1,25 +1,26 @@
 """Forced alignment: which state of which phone, beside which neighbour, each frame of an utterance belongs to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from myna.base.arrays import Int16s
 from myna.model.acoustic_model import Model
+from myna.model.folder import load_arrays
 from myna.model.scorer import Scorer
+from myna.search.alignment import best_path
 from myna.search.graph import SILENCE, WORD_START, StateGraph, WordGraph, compile_graph
-from myna.search.viterbi import MAX_FRAMES, Q6, Search, SearchConfig
 from myna_tools.common.parallel import parallel_map
 from myna_tools.lang.language import Language
-from myna_tools.prepare.workspace import Workspace
+from myna_tools.prepare.workspace import Workspace, save_arrays
 
 FEATURE_FRAMES_PER_LABEL = 2  # in alignments of half phones; those of three states have a label for every frame
 UNKNOWN = -1  # the label of a frame that is not to be learned
 MOST_PHONES = 104  # labels are 16 bits
-BEAM_Q6 = 400 * Q6
 
 
 def context_labels(phone_count: int, states: int = 2) -> Int16s:
@@ -45,25 +46,23 @@ def transcript_graph(words: Sequence[str], language: Language, states: int = 2) 
     return compile_graph(WordGraph.of_sentence(words), spellings, context_labels(len(language.phones), states))
 
 
-def search_for(graph: StateGraph, tying: Int16s, scores_q6: Int16s) -> Search:
-    """Over a graph of context labels. Its trace names every state that the path enters."""
-    states, arcs = graph.states.copy(), graph.arcs.copy()
-    states[:, 0], arcs[:, 1] = tying.ravel()[states[:, 0]], -1 - arcs[:, 0]
-    config = SearchConfig(BEAM_Q6, 1000, min(max(1, len(scores_q6)), MAX_FRAMES))
-    return Search(StateGraph(states, arcs, graph.words), scores_q6.shape[1], config)
+def tied(graph: StateGraph, tying: Int16s) -> StateGraph:
+    """A graph of context labels with their units in their place."""
+    states = graph.states.copy()
+    states[:, 0] = tying.ravel()[states[:, 0]]
+    return replace(graph, states=states)
 
 
 def align(graph: StateGraph, tying: Int16s, scores_q6: Int16s) -> Alignment:
     """The scores are below each frame's best."""
-    search = search_for(graph, tying, scores_q6)
-    if search.push(scores_q6) < max(1, len(scores_q6)) or not len(spans := search.trace()):
+    if not (path := best_path(tied(graph, tying), scores_q6)):
         return FAILED
-    entered, entry_frames = graph.states[-1 - spans[:-1, 0]], spans[:-1, 1]
-    word_starts = np.zeros(len(scores_q6), np.bool_)
-    word_starts[entry_frames] = entered[:, 1] & WORD_START
-    labels = np.repeat(entered[:, 0], np.diff(spans[:, 1])).astype(np.int16)
+    states, stays, score = path
+    entered, word_starts = graph.states[states], np.zeros(len(scores_q6), np.bool_)
+    word_starts[np.cumsum(stays) - stays] = entered[:, 1] & WORD_START
+    labels = np.repeat(entered[:, 0], stays).astype(np.int16)
     spoken = np.count_nonzero(labels // tying.shape[-1] % tying.shape[-1])
-    return Alignment(labels, word_starts, spans[-1, 2] / Q6 / max(1, spoken))
+    return Alignment(labels, word_starts, score / max(1, spoken))
 
 
 def to_halves(alignment: Alignment, phone_count: int) -> Alignment:
@@ -91,9 +90,9 @@ def align_with(model: Model, work: Workspace, language: Language) -> list[Alignm
     return list(parallel_map(align_one, range(len(work.utterances)), "aligning"))
 
 
-def save_alignments(work: Workspace, name: str, alignments: Sequence[Alignment]) -> None:
-    work.save(
-        name,
+def save_alignments(path: Path, alignments: Sequence[Alignment]) -> None:
+    save_arrays(
+        path,
         ends=np.cumsum([len(each.labels) for each in alignments]),
         labels=np.concatenate([each.labels for each in alignments]),
         word_starts=np.concatenate([each.word_starts for each in alignments]),
@@ -101,7 +100,7 @@ def save_alignments(work: Workspace, name: str, alignments: Sequence[Alignment])
     )
 
 
-def load_alignments(work: Workspace, name: str) -> list[Alignment]:
-    stored = work.load(name)
+def load_alignments(path: Path) -> list[Alignment]:
+    stored = load_arrays(path)
     labels, word_starts = (np.split(stored[key], stored["ends"][:-1]) for key in ("labels", "word_starts"))
     return list(map(Alignment, labels, word_starts, stored["fits"], strict=False))

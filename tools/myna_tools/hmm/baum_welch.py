@@ -8,9 +8,10 @@ import numpy as np
 
 from myna.base.arrays import Int16s
 from myna.model.mixtures import Mixtures, MixtureScorer
+from myna.search.alignment import aligning_search
 from myna.search.graph import StateGraph
 from myna_tools.common.parallel import parallel_map
-from myna_tools.hmm.alignment import Alignment, align, search_for
+from myna_tools.hmm.alignment import Alignment, align, tied
 from myna_tools.hmm.gmm import Occupancy
 from myna_tools.hmm.tying import to_units
 
@@ -62,7 +63,7 @@ class Examples:
 
         def over_all_paths(at: int) -> Occupancy:
             graph, scores_q6 = self.each[at].graph, self.each[at].scores_q6(scorer, tying)
-            _, cells_q8 = search_for(graph, tying, scores_q6).sum_paths(scores_q6)
+            _, cells_q8 = aligning_search(tied(graph, tying), scores_q6).sum_paths(scores_q6)
             frames, states = np.nonzero(cells_q8 > FAINTEST_LOG_CHANCE_Q8)
             return Occupancy(frames, graph.states[states, 0], np.exp(cells_q8[frames, states].astype(np.float32) / 256))
 

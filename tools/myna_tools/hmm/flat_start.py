@@ -8,11 +8,11 @@ from itertools import count, takewhile
 import numpy as np
 
 from myna.base.arrays import Int16s
-from myna.features.frontend import Normaliser
+from myna.features.frontend import SAMPLE_RATE_HZ, Normaliser, log_mel
 from myna.features.stream import Features, FeatureStream, cepstrum_for
 from myna.model.mixtures import Mixtures, MixtureScorer
 from myna.search.graph import SILENCE
-from myna_tools.augment import distortion
+from myna_tools.augment.augmenter import FOR_MIXTURES
 from myna_tools.common.parallel import parallel_map
 from myna_tools.hmm.alignment import Alignment, align, context_labels, to_halves, transcript_graph
 from myna_tools.hmm.baum_welch import Example, Examples, of_units
@@ -29,6 +29,7 @@ FRAMES_PER_UNIT = 700
 MOST_UNITS = 900
 MOST_FRAMES = 6 * 360_000  # trained on; more gains mixtures little
 MOST_DISTORTED_FRAMES = 360_000
+MOST_PADDING_SAMPLES = SAMPLE_RATE_HZ * 3 // 10  # so that silence is learned from tightly cropped recordings too
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Gmm:
 
 
 def _measure_features(work: Workspace, kind: str) -> Features:
-    prior_q8, cepstrum = work.index["prior_q8"], cepstrum_for(kind)
+    prior_q8, cepstrum = work.index.prior_q8, cepstrum_for(kind)
     sample = range(0, len(work.utterances), len(work.utterances) // 300 + 1)
     normalised = (Normaliser(prior_q8).push(work.log_mel_q8(at))[0] + prior_q8 for at in sample)
     cepstra_q6 = np.concatenate([cepstrum.push(each, last=True) for each in normalised])
@@ -79,20 +80,22 @@ def _even_labels(words: Sequence[str], log_mel_q8: Int16s, language: Language) -
 
 def _up_to(work: Workspace, utterances: Iterable[int], frames: int) -> list[int]:
     shuffled = np.random.default_rng(0).permutation(list(utterances))
-    return shuffled[np.cumsum(np.diff(work.index["first_frames"])[shuffled]) <= frames].tolist()
+    return shuffled[np.cumsum(work.index.frames[shuffled]) <= frames].tolist()
 
 
 def examples_of(
     work: Workspace, language: Language, features: Features, utterances: Sequence[int], distorted: int = 0
 ) -> list[Example]:
     """Then the first `distorted` again, with another voice and in other surroundings."""
-    stream, noises = FeatureStream(features), work.noises
+    stream, augmenter = FeatureStream(features), work.augmenter(FOR_MIXTURES)
 
     def make(at: int) -> list[Example]:
         graph = transcript_graph(work.utterances[utterances[at]].words, language, STATES)
         copies_q8 = [work.log_mel_q8(utterances[at])]
         if at < distorted:
-            copies_q8.append(distortion.lightly(copies_q8[0], noises, np.random.default_rng(at)))
+            random = np.random.default_rng(at)
+            padded = np.pad(work.samples(utterances[at]), random.integers(MOST_PADDING_SAMPLES, size=2).tolist())
+            copies_q8.append(log_mel(augmenter.distort(padded, random)[0]))
         return [Example(stream.push(each, last=True)[0], graph) for each in copies_q8]
 
     made = list(parallel_map(make, range(len(utterances)), "features"))
@@ -113,7 +116,7 @@ def train_gmm(
 ) -> tuple[Gmm, Examples]:
     features, phone_count = _measure_features(work, settings.features), len(language.phones)
     chosen = _up_to(work, utterances, MOST_FRAMES)
-    frames = int(np.diff(work.index["first_frames"])[chosen].sum())
+    frames = int(work.index.frames[chosen].sum())
     distorted = min(len(chosen), len(chosen) * MOST_DISTORTED_FRAMES // frames)
     everything = Examples(examples_of(work, language, features, chosen, distorted))
     # Monophones need little speech, and are found best in speech as it was recorded.

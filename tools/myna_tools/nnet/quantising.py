@@ -16,8 +16,8 @@ from myna_tools.nnet.streaming_network import (
     INPUT_SCALE,
     OUTPUTS_PER_STEP,
     REACHES,
-    AcousticNetwork,
     Block,
+    StreamingNetwork,
 )
 
 CLIPPED_SHARE = 2e-5  # of the values, at each end of a range
@@ -91,7 +91,7 @@ class _Translation:
     def block(self, signal: _Signal, block: Block) -> _Signal:
         joined = self.remembering(signal, block.back + block.ahead)
         gain, offset = _affine(block.norm)
-        mixed = self.convolve(joined, _array(block.taps)[:, 0, :, 0] * gain[:, None], offset)
+        mixed = self.convolve(joined, _array(block.taps).T * gain[:, None], offset)
         change = self.two_layers(mixed, block.expand, block.project)
         delayed = self.writer.steps(joined.activation, block.back, -block.ahead) if block.ahead else signal.activation
         sample = signal.sample[block.back :][: len(change.sample)] + change.sample
@@ -104,7 +104,7 @@ def _convolve(sample: Floats, weights: Floats, bias: Floats) -> Floats:
     return bias + sum(rows * tap if tap.ndim == 1 else rows @ tap.T for rows, tap in taps)
 
 
-def quantise(network: AcousticNetwork, sample_features: Int8s) -> Network:
+def quantise(network: StreamingNetwork, sample_features: Int8s) -> Network:
     """Its unit biases are zero, so its scores are log posteriors plus a constant."""
     graph = _Translation()
     signal = graph.features(sample_features, FRAMES_PER_STEP)
@@ -133,11 +133,16 @@ def log_scores(scorer: NetworkScorer, features: Int8s) -> Floats:
     return scores_q6[: len(features) * OUTPUTS_PER_STEP // FRAMES_PER_STEP] / np.float32(Q6)
 
 
-def divergence(network: AcousticNetwork, quantised: Network, features: Int8s) -> float:
-    """Mean Kullback-Leibler divergence, in nats, of the streamed int8 posteriors from the float ones."""
+def mean_divergence(exact_logits: Tensor, logits: Tensor) -> float:
+    """Kullback-Leibler, in nats a frame."""
+    exact = exact_logits.log_softmax(dim=1)
+    return float((exact.exp() * (exact - logits.log_softmax(dim=1))).sum(dim=1).mean())
+
+
+def divergence(network: StreamingNetwork, quantised: Network, features: Int8s) -> float:
+    """Of the streamed int8 posteriors from the float ones."""
     edge = np.full((SETTLING_STEPS * FRAMES_PER_STEP, BANDS), NO_SOUND, np.int8)
-    streamed = torch.from_numpy(log_scores(NetworkScorer(quantised), features)).log_softmax(dim=1)
+    streamed = torch.from_numpy(log_scores(NetworkScorer(quantised), features))
     with torch.no_grad():
         logits = network(torch.from_numpy(np.concatenate([edge, features, edge])))
-    exact = logits[SETTLING_STEPS * OUTPUTS_PER_STEP :][: len(streamed)].log_softmax(dim=1)
-    return float((exact.exp() * (exact - streamed)).sum(dim=1).mean())
+    return mean_divergence(logits[SETTLING_STEPS * OUTPUTS_PER_STEP :][: len(streamed)], streamed)

@@ -4,43 +4,25 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from myna.base.arrays import Int8s, Int16s
+from myna.base.arrays import Int16s
 from myna.base.errors import ModelError
-from myna.base.saving import replacing
 from myna.model.acoustic_model import Model
 from myna.model.network import Network, NetworkScorer
 from myna.search.graph import SILENCE
+from myna_tools.export.tflite_writer import dequantised_layers
 from myna_tools.hmm.alignment import load_alignments
-from myna_tools.nnet.batches import Episodes, draw_batch
+from myna_tools.nnet.batches import draw_stream
+from myna_tools.nnet.episodes import Episodes
 from myna_tools.nnet.quantising import log_scores
-from myna_tools.nnet.streaming_network import OUTPUTS_PER_STEP, AcousticNetwork, Block
-from myna_tools.nnet.training import CHECKPOINT
-from myna_tools.prepare.workspace import FIRST_ALIGNMENTS, TYING, Workspace
+from myna_tools.nnet.streaming_network import OUTPUTS_PER_STEP, Block, StreamingNetwork
+from myna_tools.nnet.training import save_start
+from myna_tools.prepare.workspace import Workspace
 
 SAMPLE_FRAMES = 20_000
 MATCHING_FRAMES = 120_000
-
-
-def _layers(flatbuffer: bytes) -> Iterator[tuple[Tensor, Tensor]]:
-    """The weights, a row for each output, and the bias of each convolution in order."""
-    model = schema.ModelT.InitFromPackedBuf(flatbuffer)
-    graph = model.subgraphs[0]
-
-    def real(index: int, dtype: str) -> Tensor:
-        tensor = graph.tensors[index]
-        values = model.buffers[tensor.buffer].data.view(dtype).reshape(tensor.shape)
-        rows = np.moveaxis(values, tensor.quantization.quantizedDimension, 0).reshape(
-            len(tensor.quantization.scale), -1
-        )
-        return torch.tensor(rows * tensor.quantization.scale[:, None], dtype=torch.float32)
-
-    for operator in graph.operators:
-        if len(operator.inputs) == 3:
-            yield real(operator.inputs[1], "i1"), real(operator.inputs[2], "<i4")[:, 0]
 
 
 def _load_pair(first: nn.Linear, second: nn.Linear, layers: Iterator[tuple[Tensor, Tensor]]) -> None:
@@ -58,19 +40,22 @@ def _pass_through(norm: nn.BatchNorm1d, inputs: tuple[Tensor]) -> None:
     norm.momentum = 1  # its running statistics start as this batch's
 
 
-def _likest_units(model: Model, features: Int8s, units: Int16s, unit_count: int) -> NDArray[np.intp]:
-    """For each new unit, the model's own that answers most to its frames."""
-    assert isinstance(model.acoustics, Network)
-    likelihoods = torch.from_numpy(log_scores(NetworkScorer(model.acoustics), features)).softmax(dim=1)
-    known = torch.from_numpy(units >= 0)
-    sums = torch.zeros(unit_count, model.unit_count).index_add_(
+def own_units(model: Model, tying: Int16s) -> NDArray[np.intp]:
+    """For each new unit, the one that it was in a model with the same phones."""
+    return model.units.ravel()[np.unique(tying, return_index=True)[1]].astype(np.intp)
+
+
+def likest_units(likelihoods: Tensor, units: Int16s, unit_count: int) -> NDArray[np.intp]:
+    """For each new unit, the old one that answers most to its frames."""
+    known = torch.as_tensor(units >= 0)
+    sums = torch.zeros(unit_count, likelihoods.shape[1]).index_add_(
         0, torch.from_numpy(units)[known].long(), likelihoods[known]
     )
     sums[:, SILENCE] = -1
     return np.concatenate([[SILENCE], sums[1:].argmax(dim=1)])
 
 
-def _load_output(network: AcousticNetwork, layer: tuple[Tensor, Tensor], sources: NDArray[np.intp]) -> None:
+def _load_output(network: StreamingNetwork, layer: tuple[Tensor, Tensor], sources: NDArray[np.intp]) -> None:
     """Units that come from the same one share its probability."""
     rows = (np.arange(OUTPUTS_PER_STEP)[:, None] * (len(layer[1]) // OUTPUTS_PER_STEP) + sources).ravel()
     sharing = torch.from_numpy(np.bincount(rows)[rows]).log()
@@ -82,21 +67,28 @@ def _load_output(network: AcousticNetwork, layer: tuple[Tensor, Tensor], sources
 def start_from(work: Workspace, model: Model, same_phones: bool) -> None:
     """Writes a first checkpoint that has the model's layers. Each output starts as the model's nearest."""
     assert isinstance(model.acoustics, Network)
-    tying = work.load(TYING)["units"]
-    episodes = Episodes(work, load_alignments(work, FIRST_ALIGNMENTS), tying.shape[1], held_out=False)
+    tying = work.tying
+    episodes = Episodes(work, load_alignments(work.first_alignments_file), tying.shape[1], held_out=False)
     frames = SAMPLE_FRAMES if same_phones else MATCHING_FRAMES
-    features, units = draw_batch(episodes, work.index["prior_q8"], tying, frames, np.random.default_rng(0))
-    network, layers = AcousticNetwork(int(tying.max()) + 1), _layers(model.acoustics.flatbuffer)
+    features, units = draw_stream(episodes, work.index.prior_q8, tying, frames, np.random.default_rng(0))
+    network, layers = (
+        StreamingNetwork(int(tying.max()) + 1),
+        (
+            (torch.from_numpy(weights), torch.from_numpy(bias))
+            for weights, bias in dequantised_layers(model.acoustics.flatbuffer)
+        ),
+    )
     if same_phones:
-        sources = model.units.ravel()[np.unique(tying, return_index=True)[1]].astype(np.intp)
+        sources = own_units(model, tying)
     else:
-        sources = _likest_units(model, features, units, network.unit_count)
+        likelihoods = torch.from_numpy(log_scores(NetworkScorer(model.acoustics), features)).softmax(dim=1)
+        sources = likest_units(likelihoods, units, network.unit_count)
     try:
         _load_pair(network.stem, network.stem_project, layers)
         for block in network.blocks:
             assert isinstance(block, Block)
             taps, bias = next(layers)
-            block.taps.copy_(taps.view_as(block.taps))
+            block.taps.copy_(taps.T)
             block.norm.bias.copy_(bias)
             block.norm.register_forward_pre_hook(_pass_through)
             _load_pair(block.expand, block.project, layers)
@@ -105,5 +97,4 @@ def start_from(work: Workspace, model: Model, same_phones: bool) -> None:
         raise ModelError(f"{model.folder}: its network has another shape than the one that is trained here") from error
     logits = network(torch.from_numpy(features[:SAMPLE_FRAMES]))
     network.output.bias.sub_(logits.logsumexp(dim=1).mean())  # export shifted them all
-    with replacing(work.folder / CHECKPOINT) as partial:
-        torch.save({"network": network.state_dict(), "step": 0}, partial)
+    save_start(network, work.network_checkpoint)

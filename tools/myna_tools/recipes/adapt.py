@@ -14,7 +14,7 @@ from myna_tools.hmm.flat_start import examples_of
 from myna_tools.hmm.mllr import adapt_means
 from myna_tools.lang.language import Language
 from myna_tools.prepare.workspace import Workspace
-from myna_tools.recipes.fit import Recipe, analyse, write_trained
+from myna_tools.recipes.fit import Recipe, analyse, export_networks, train_networks, write_trained
 
 MLLR_PASSES = 2
 SILENCE_UNITS = 3  # come first, and get a transform of their own
@@ -42,11 +42,10 @@ def adapt(
     if isinstance(model.acoustics, Mixtures):
         adapted = replace(model, acoustics=_adapt_mixtures(model, model.acoustics, work, language))
     else:
-        from myna_tools.nnet.hybrid import export_network, train_network
-        from myna_tools.nnet.training import Schedule
-
-        train_network(work, language, Schedule.adapting(work.minutes, recipe.steps), model)
-        adapted = replace(export_network(work, language), weights=model.weights, calibration=model.calibration)
+        train_networks(work, language, recipe, model, adapting=True)
+        adapted = replace(export_networks(work, language, recipe), weights=model.weights, calibration=model.calibration)
+        if adapted.encoder:
+            adapted = replace(adapted, second_calibration=model.second_calibration or model.calibration)
     shutil.copytree(model.folder, folder, ignore=shutil.ignore_patterns("model.yaml"), dirs_exist_ok=True)
     write_trained(adapted, work, language, folder, model)
-    return int(work.index["unreadable"])
+    return work.index.unreadable

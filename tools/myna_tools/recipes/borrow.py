@@ -53,6 +53,14 @@ def borrow(code: str, lexicon_file: Path, folder: Path) -> None:
     english = load_model("en")
     units, numbers = _nearest_units(english, [like for like, *_ in sounds.values()]), NumberWords(**language.numbers)
     model = replace(
-        english, folder=folder, language=code, phones=language.phones, units=units, number_words=numbers, hesitations={}
+        english,
+        folder=folder,
+        language=code,
+        phones=language.phones,
+        units=units,
+        number_words=numbers,
+        hesitations={},
+        encoder=None,
+        second_calibration=None,
     )
     write_model(model, language)

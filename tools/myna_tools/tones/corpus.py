@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soxr
 import yaml
 
 from myna.audio.files import read_audio
@@ -21,11 +20,11 @@ from myna.model.acoustic_model import Model
 from myna.tones.classifier import DESCRIPTION, TONES
 from myna.tones.segmenting import LONGEST_SECONDS, Segmenter
 from myna.tones.tracks import measure_tracks
-from myna_tools.augment.distortion import Random
+from myna_tools.augment.augmenter import FOR_TONES, Augmenter
 from myna_tools.common.parallel import parallel_map
 from myna_tools.corpus.speakers import speakers_to_set_aside
 from myna_tools.lang.pinyin import common_syllables, prompt_reader, row_prompt
-from myna_tools.prepare.features import SET_ASIDE_SHARE, reverberate
+from myna_tools.prepare.storing import SET_ASIDE_SHARE
 
 MARGIN_FRAMES = 35
 NEUTRAL_PRIOR_SYLLABLES = 20
@@ -53,7 +52,9 @@ def read_recordings(manifest: Path) -> list[Recording]:
     The column tone_correct may rate each syllable, 1 for right and 0 for wrong.
     """
     recordings = []
-    for line, row in read_manifest(manifest, ["path"]):
+    for line, row in read_manifest(
+        manifest, ["path"], optional=["pinyin", "text", "speaker", "surface_tones", "tone_correct"]
+    ):
         if not row.keys() & {"pinyin", "text"}:
             raise MynaError(f"{manifest}: it needs a column pinyin or text")
         prompt, labels = row_prompt(row), row.get("surface_tones", "").split()
@@ -75,45 +76,13 @@ def write_description(folder: Path, described: dict[str, Any]) -> None:
     (folder / DESCRIPTION).write_text(text, encoding="utf-8")
 
 
-class Surroundings:
-    """Distorts samples, so that the classifier meets the pitch tracker's real mistakes."""
-
-    def __init__(self, noises: Sequence[Path], rooms: Sequence[Path], talkers: Sequence[Path]) -> None:
-        self._noises = [noise for noise in map(read_audio, noises) if np.count_nonzero(noise) > SAMPLE_RATE_HZ]
-        self._rooms = [read_audio(path).astype(np.float32) for path in rooms]
-        self._speech = np.concatenate([each / (each.std() + 1) for each in map(read_audio, talkers)]).astype(np.float32)
-
-    def _noise(self, count: int, random: Random) -> Floats:
-        def stretch(source: Any) -> Floats:
-            return source.take((random.integers(len(source)) + np.arange(count)) % len(source)).astype(np.float32)
-
-        kind = random.random()
-        if kind < 0.5 and self._noises:
-            return stretch(self._noises[random.integers(len(self._noises))])
-        if kind < 0.8:
-            return np.sum([stretch(self._speech) for _ in range(random.integers(4, 10))], axis=0)
-        return random.standard_normal(count, np.float32)
-
-    def distort(self, samples: Int16s, random: Random) -> tuple[Int16s, float]:
-        """Also gives the speed: playing faster raises pitch and formants together, as a smaller speaker has them."""
-        speed = round(float(np.exp(random.uniform(-0.2, 0.2) + (0.2 if random.random() < 0.15 else 0))), 2)
-        if self._rooms and random.random() < 0.3:
-            samples = reverberate(samples, self._rooms[random.integers(len(self._rooms))], random)
-        signal = soxr.resample(samples.astype(np.float32), SAMPLE_RATE_HZ * speed, SAMPLE_RATE_HZ, quality="LQ")
-        if random.random() < 0.25:  # a microphone with little bass
-            taps = np.hanning(random.integers(30, 160)).astype(np.float32)
-            signal -= np.convolve(signal, taps / taps.sum(), "full")[len(taps) // 2 :][: len(signal)]
-        if random.random() < 0.6:
-            noise = self._noise(len(signal), random)
-            signal += noise * (signal.std() / (noise.std() + 1e-3) * 10 ** (-random.uniform(2, 28) / 20))
-        return (signal * (random.uniform(1000, 30000) / (np.abs(signal).max() + 1))).astype(np.int16), speed
-
-
 def measure_corpus(
     recordings: Sequence[Recording], model: Model, noises: Sequence[Path], rooms: Sequence[Path]
 ) -> dict[str, Any]:
     """`tracks`; `spellings` and their `neutral_shares`; and arrays with a row for each syllable of each copy."""
-    surroundings = Surroundings(noises, rooms, [each.path for each in recordings[:: len(recordings) // 150 + 1]])
+    talk = np.concatenate([read_audio(each.path) for each in recordings[:: len(recordings) // 150 + 1]])
+    # Samples are distorted, so that the classifier meets the pitch tracker's real mistakes.
+    augmenter = Augmenter(list(map(read_audio, noises)), list(map(read_audio, rooms)), talk, FOR_TONES)
     segmenter = cache(lambda: Segmenter(model, common_syllables()))
 
     def align(log_mel_q8: Int16s, syllables: list[str]) -> Floats | None:
@@ -134,7 +103,7 @@ def measure_corpus(
         spans[:, :2] -= first
         copies = []
         for copy in range(COPIES):
-            heard, speed = surroundings.distort(samples, random) if copy else (samples, 1.0)
+            heard, speed = augmenter.distort(samples, random) if copy else (samples, 1.0)
             log_mel_q8 = log_mel(heard)
             moved: Floats = np.divide(spans, [speed, speed, 1, 1])
             if copy % 2 and len(samples) < MOST_REALIGNED_SECONDS * SAMPLE_RATE_HZ:

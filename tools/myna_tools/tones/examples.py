@@ -9,7 +9,7 @@ from myna.base.arrays import Floats, Int8s
 from myna.tones.classifier import TONES
 from myna.tones.features import POINTS, Indices, Profiles, describe, mean_pitch, profile
 from myna.tones.tracks import CEPSTRA, FIRST_CEPSTRUM, GLIDE, PITCH, STRENGTH, VOICED
-from myna_tools.augment.distortion import Random
+from myna_tools.common.randomness import Random
 
 Mask = NDArray[np.bool_]
 

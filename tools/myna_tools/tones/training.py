@@ -15,13 +15,13 @@ from myna.base.arrays import Int8s
 from myna.base.errors import MynaError
 from myna.mandarin.dictionary import READINGS, TONE_FORMAT
 from myna.model.acoustic_model import Model
-from myna.model.folder import NETWORK
+from myna.model.folder import NETWORK, load_arrays
 from myna.model.lexicon import write_lexicon
 from myna.tones import classifier
 from myna.tones.features import FEATURE_SCALE
 from myna_tools.export.tflite_writer import GraphWriter, Quantisation
 from myna_tools.lang.pinyin import CHART_ONLY, RARE, common_syllables, readings
-from myna_tools.prepare.workspace import Workspace
+from myna_tools.prepare.workspace import Workspace, claim, save_arrays
 from myna_tools.tones.corpus import measure_corpus, read_recordings, write_description
 from myna_tools.tones.examples import Mask, ToneExamples
 
@@ -124,10 +124,11 @@ def train_tones(
     recordings = [each for manifest in manifests for each in read_recordings(manifest) if all(each.tones)]
     if len({each.speaker for each in recordings}) < 2:
         raise MynaError("training needs pinyin with tones, or characters, from at least two speakers")
-    work.claim(CORPUS, [zlib.crc32((model.folder / NETWORK).read_bytes()), noises, rooms, list(map(repr, recordings))])
-    if not work.has(CORPUS):
-        work.save(CORPUS, **measure_corpus(recordings, model, noises, rooms))
-    corpus = work.load(CORPUS)
+    corpus_file = work.folder / CORPUS
+    claim(corpus_file, [zlib.crc32((model.folder / NETWORK).read_bytes()), noises, rooms, list(map(repr, recordings))])
+    if not corpus_file.exists():
+        save_arrays(corpus_file, **measure_corpus(recordings, model, noises, rooms))
+    corpus = load_arrays(corpus_file)
     examples, random = ToneExamples(corpus, held_out=False), np.random.default_rng(1)
     network = fit_classifier(examples, rounds)
     _calibrate(network, *ToneExamples(corpus, held_out=True).draw(ROUND_SYLLABLES, random, varied=False))
