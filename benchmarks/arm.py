@@ -21,8 +21,11 @@ from myna.audio.capture_process import BLOCK_SECONDS
 from myna.audio.files import FILE_CHUNK_SECONDS, read_audio
 from myna.base.arrays import Int16s
 from myna.decoder.decoder import Decoder
+from myna.decoder.stream import UtteranceStream
 from myna.features.frontend import SAMPLE_RATE_HZ, Filterbank
 from myna.model.scorer import Scorer
+from myna.recognition.judgement import Judge
+from myna.recognition.passes import Passes
 
 MARK = 0x4D594E41
 RECORDINGS = 6
@@ -60,8 +63,25 @@ def count_stages(recognizer: Recognizer, streams: list[list[Int16s]]) -> list[ob
         return [getattr(event, "slots", None) for chunks in streams for event in recognizer.stream(chunks)]
 
 
+def count_second_pass(grammar: Grammar, recordings: list[Int16s]) -> None:
+    """Of every order, whether or not the first pass is sure."""
+    stream = UtteranceStream(grammar.model, Judge(grammar).streaming_decoder())
+    passes = Passes(grammar.model, grammar.word_graph, grammar.pronunciations)
+    firsts = [
+        first
+        for samples in recordings
+        for each in (*stream.feed(samples), *stream.finish())
+        if (first := passes.first(each))
+    ]
+    passes.second(firsts[0])  # loads the encoder
+    with counted():
+        for first in firsts:
+            passes.second(first)
+
+
 def emulated(grammar: str, *files: str) -> None:
     recognizer, recordings = Recognizer(Grammar(grammar)), list(map(read_audio, files))
+    count_second_pass(recognizer.grammar, recordings)
     for seconds in PACES.values():
         step = round(seconds * SAMPLE_RATE_HZ)
         print(
@@ -82,9 +102,11 @@ def main(data: Path, installation: Path, scratch: Path) -> None:
     environment = os.environ | {"QEMU_PLUGIN": str(plugin), "OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     marks = [int(line.split()[1]) for line in done.stderr.splitlines() if line.startswith("instructions ")]
-    millions = np.diff(marks)[::2].reshape(len(PACES), len(STAGES)) / seconds / 1e6
+    second_pass, *stages = np.diff(marks)[::2]
+    millions = np.reshape(stages, (len(PACES), len(STAGES))) / seconds / 1e6
     for pace, row, line in zip(PACES, millions.tolist(), done.stdout.splitlines(), strict=True):
         print_row([pace, *row, json.loads(line) == expected])
+    print(f"\nThe second pass takes {second_pass / len(orders) / 1e6:.0f} million instructions for each order.")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import soundfile
+import soxr
 
 from myna.base.arrays import Int16s
 from myna.features.frontend import SAMPLE_RATE_HZ
@@ -67,8 +68,6 @@ def add_noise(speech: Int16s, noise: Int16s, snr_db: float, seed: int) -> Int16s
 
 
 def through_8_khz(samples: Int16s) -> Int16s:
-    import soxr  # the emulated 32-bit system lacks it
-
     return soxr.resample(soxr.resample(samples, SAMPLE_RATE_HZ, 8000), 8000, SAMPLE_RATE_HZ)
 
 

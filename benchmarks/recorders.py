@@ -17,7 +17,7 @@ import soxr
 from numpy.typing import NDArray
 
 from measuring import MYNA, print_header, print_row, read_rows, run
-from myna import Recognizer, Understood
+from myna import Recognizer, Understood, standing
 from myna.audio.files import read_audio
 from myna.base.arrays import Int16s
 from myna.features.frontend import SAMPLE_RATE_HZ
@@ -84,7 +84,7 @@ def main(data: Path, folder: Path) -> None:
     orders = [read_audio(row["path"]) for row in read_rows(data / "en-coffee/test.tsv")[:RECORDINGS]]
 
     def meanings(audio: bytes | Int16s) -> list[object]:
-        return [result.slots for result in recognizer.recognize(audio) if isinstance(result, Understood)]
+        return [result.slots for result in standing(recognizer.recognize(audio)) if isinstance(result, Understood)]
 
     plain = list(map(meanings, orders))
     print_header("Saved as", f"Of {len(orders)} orders, with the plain file's slots")

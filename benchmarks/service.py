@@ -13,7 +13,6 @@ from measuring import MYNA, measure_parts, read_rows, run
 from myna.audio.files import read_audio
 from myna.base.arrays import Int16s
 from myna.features.frontend import SAMPLE_RATE_HZ
-from myna.grammar import Grammar
 from running_daemon import RunningDaemon
 from virtual_microphone import StallingMicrophone, VirtualMicrophone
 
@@ -80,21 +79,14 @@ def measure_orders(shared: Path, scratch: Path) -> Figures:
         memory, counters = _peaks_mb(daemon), daemon.call("GET", "/metrics")[1]
     if "myna_dropped_blocks_total 0" not in counters or "myna_microphone_losses_total 0" not in counters:
         raise SystemExit("audio was lost, and the virtual microphone then starts over; run this on a quieter machine")
-    graph, same, delays = Grammar(coffee).word_graph, 0, {True: list[float](), False: list[float]()}
+    same, delays = 0, []
     for file, start, end in zip(files, starts, starts[1:], strict=False):
         live = next((each for each in daemon.events if each["status"] == "ok" and start <= each["start"] < end), None)
         same += json.dumps(live and live["slots"]) == json.dumps(from_files.get(file, {}).get("slots"))
         if live and file in from_files:
-            node = 0
-            for word in live["text"].split():
-                node = graph.arcs[node][word]
-            delays[bool(graph.arcs[node])].append(live["seen"] - began - start - from_files[file]["end"])
+            delays.append(live["seen"] - began - start - from_files[file]["end"])
     yield "Orders with the same slots as from the file", f"{same} of {len(files)}"
-    for can_go_on, name in ((False, "cannot go on"), (True, "could go on")):
-        yield (
-            f"Median delay, ms, when the sentence {name}",
-            f"{1000 * np.median(delays[can_go_on]):.0f} ({len(delays[can_go_on])} orders)",
-        )
+    yield "Median delay, ms", f"{1000 * np.median(delays):.0f}"
     yield "Peak MB: the daemon, and its capture process", f"{memory[0]:.1f} + {memory[1]:.1f}"
 
 
