@@ -11,6 +11,7 @@ from myna.model.acoustic_model import Model
 from myna.search.graph import FINAL, Phones, WordGraph, compile_graph
 from myna.search.hesitations import with_hesitations
 from myna.search.hypotheses import Heard, Hypothesis, read_trace
+from myna.search.miscounts import with_miscounts
 from myna.search.viterbi import Q6, Search, SearchConfig
 
 LEAST_SPEECH_SECONDS = 0.1
@@ -49,8 +50,8 @@ class Decoder:
         frames, self._unit_count = round(LONGEST_UTTERANCE_SECONDS / frame_seconds), model.unit_count
         if words.is_bigram:  # it has its own hesitations
             weights["beam"] *= 1 if words.back_offs else 2  # word pairs leave no way round a word that is badly said
-        elif model.hesitations and not spotting:
-            words = with_hesitations(words, model.hesitations)
+        elif not spotting:
+            words = with_hesitations(with_miscounts(words), model.hesitations)
             pronunciations = {**pronunciations, **model.hesitation_phones}
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
         # Whoever asks for alternatives wants the far ones too.

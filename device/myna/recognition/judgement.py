@@ -20,7 +20,7 @@ from myna.search.viterbi import MAX_NBEST
 DEFAULT_THRESHOLD = 0.6  # above a half, so that of two meanings that sound the same neither passes
 DOUBTFUL_BELOW = 0.8  # the confidence of a slot's least sure word
 # The first pass is unsure between these confidences.
-HOPELESS, SURE = 0.001, 0.95
+HOPELESS, SURE = 0.005, 0.95
 LEAST_RIVAL_SHARE = 0.05
 
 

@@ -14,7 +14,7 @@ from myna_tools.lang.language import Language
 
 NETWORK_WEIGHTS = SearchWeights(
     beam=50,
-    nbest_beam=12,
+    nbest_beam=20,
     word_cost=1,
     filler_start_cost=8,
     filler_frame_cost=4,

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
+from huggingface_hub import constants, hf_hub_download
 from safetensors.torch import load_file
 
 from myna.base.arrays import Floats
@@ -40,6 +40,7 @@ def _bands_as_whisper_has_them() -> tuple[Floats, Floats]:
 
 
 def pretrained_encoder(unit_count: int) -> EncoderNetwork:
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     stored = load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
     theirs = {name.removeprefix("model.encoder."): value.float() for name, value in stored.items()}
     network = EncoderNetwork(unit_count)

@@ -17,10 +17,13 @@ from myna_tools.prepare.workspace import Workspace
 from myna_tools.recipes.trials import Trial, Trials
 
 TRIALS_PER_MINUTE = 80  # of the speech set aside
-TRIALS = 600, 10_000  # at least and at most
-PULL = 1.0  # towards the weights that the fit starts from
-# How much a trial of each kind counts, which makes them as common as they are at a kiosk.
-COUNTS = {"same": 1, "swapped": 0.5, "added": 0.5, "dropped": 0.5, "other": 0.5, "noise": 3}
+TRIALS = 600, 6000  # at least and at most
+PULL = 3.0  # towards the weights that the fit starts from
+# How much a trial counts beside one whose sentence is in the grammar, so that each is as common as at a kiosk.
+NOISE_COUNT = 3
+SHORT_MISS_COUNT = 0.5  # any word or two that is said nearby may be taken for a short query
+LONG_MISS_COUNT = 0.2  # which loses one or two in a hundred of the long sentences that are heard rightly
+MOST_SHORT_WORDS = 2
 
 type Case = tuple[Cues, bool, float]  # its cues, its outcome and how much it counts
 
@@ -29,7 +32,8 @@ type Case = tuple[Cues, bool, float]  # its cues, its outcome and how much it co
 class Outcome:
     """What a fit needs of one pass over one trial, without its scores."""
 
-    kind: str
+    is_speech: bool
+    count: float
     heard: Heard
     rank: int | None  # of the sentence that was said, among the rivals
     cues: Cues
@@ -37,13 +41,14 @@ class Outcome:
 
     @staticmethod
     def of(trial: Trial, evidence: Evidence) -> Outcome:
-        heard = evidence.heard
+        heard, missed = evidence.heard, SHORT_MISS_COUNT if len(trial.said) <= MOST_SHORT_WORDS else LONG_MISS_COUNT
+        weighed = trial.kind != "noise", {"same": 1, "noise": NOISE_COUNT}.get(trial.kind, missed)
         if not heard.sentences:
-            return Outcome(trial.kind, heard, None, evidence.speech_cues, [])
+            return Outcome(*weighed, heard, None, evidence.speech_cues, [])
         texts = [sentence.texts for sentence in heard.sentences[: heard.rivals]]
         words = [(evidence.word_cues(word), word.text in trial.said) for word in heard.sentences[0].words]
         rank = texts.index(trial.said) if trial.said in texts else None
-        return Outcome(trial.kind, heard, rank, evidence.sentence_cues(), words)
+        return Outcome(*weighed, heard, rank, evidence.sentence_cues(), words)
 
 
 def fit_logistic(cases: Sequence[Case], start: Cues) -> dict[str, float]:
@@ -69,11 +74,11 @@ def fit_calibration(outcomes: Sequence[Outcome], start: Calibration) -> Calibrat
         return -sum(float(np.log(shares(heard)[rank] + 1e-4)) for heard, rank in ranked)
 
     whole = [each for each in outcomes if each.heard.sentences]
-    words = [(cues, right, COUNTS[each.kind]) for each in whole for cues, right in each.words]
+    words = [(cues, right, each.count) for each in whole for cues, right in each.words]
     return Calibration(
         min((round(0.5 * 1.15**step, 2) for step in range(25)), key=surprise),
-        fit_logistic([(each.cues, each.kind != "noise", COUNTS[each.kind]) for each in outcomes], start.speech),
-        fit_logistic([(each.cues, each.rank is not None, COUNTS[each.kind]) for each in whole], start.sentence),
+        fit_logistic([(each.cues, each.is_speech, each.count) for each in outcomes], start.speech),
+        fit_logistic([(each.cues, each.rank is not None, each.count) for each in whole], start.sentence),
         fit_logistic(words, start.word),
     )
 
