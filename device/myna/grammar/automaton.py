@@ -209,7 +209,7 @@ class Automaton:
         """For each word that can come next, the states after it and the trails there, in the order of writing."""
         if start in self._closures:
             return self._closures[start]
-        reached = self._closures[start] = {}
+        reached: dict[str, list[tuple[int, Trail]]] = {}
         seen: dict[int, list[Trail]] = defaultdict(list)
         waiting: list[tuple[int, Trail]] = [(start, ())]
         while waiting:
@@ -225,6 +225,7 @@ class Automaton:
             else:
                 trail = trail if entry == FORK else (*trail, entry)
                 waiting += [(following, trail) for following in self._states.branches.get(at, [self._states.next[at]])]
+        self._closures[start] = reached  # only now, since the daemon's other threads read sentences too
         return reached
 
     def read(self, words: Iterable[str]) -> Iterator[Trail]:

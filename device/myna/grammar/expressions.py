@@ -110,6 +110,19 @@ def optional(item: Expression) -> Expression:
 
 
 @dataclass
+class Display:
+    """What a screen shows for a grammar. It changes nothing that is heard."""
+
+    title: str = ""
+    greeting: str = ""
+    examples: list[str] = field(default_factory=list)
+    # Labels, by name. Those of values are listed by their slot.
+    intents: dict[str, str] = field(default_factory=dict)
+    slots: dict[str, str] = field(default_factory=dict)
+    values: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+@dataclass
 class Source:
     """A grammar as it was read."""
 
@@ -122,4 +135,5 @@ class Source:
     pronunciations: dict[str, list[Word]] = field(default_factory=dict)  # the text of each is its phones
     keeps_lexicon: set[str] = field(default_factory=set)  # words whose written pronunciations only add to its own
     skip_words: Joined | None = None
+    display: Display = field(default_factory=Display)
     warnings: list[str] = field(default_factory=list)

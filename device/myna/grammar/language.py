@@ -17,7 +17,17 @@ from myna.model.loading import language_code
 from myna.model.number_words import NumberWords
 
 FOLDER = Path(__file__).with_name("languages")
-SECTIONS = ("numbers", "ordinals", "letters", "initialisms", "pronunciations", "readings", "filler")
+SECTIONS = (
+    "numbers",
+    "ordinals",
+    "letters",
+    "initialisms",
+    "pronunciations",
+    "readings",
+    "filler",
+    "rewrites",
+    "codes",
+)
 SECTIONS_OF_TYPES = ("types", "rules", "slots", "regions")
 FILLER = ("before", "requests", "after", "hesitations", "negations")
 
@@ -77,9 +87,20 @@ class Language:
     def ordinals(self) -> dict[str, str]:
         return {word: text_of(node) for word, node in self.section("ordinals").items()}
 
+    @property
+    def usual_code(self) -> str:
+        return self.table("codes").get("usual", [self.code])[0]
+
+    def _replacements(self, section: str) -> list[tuple[re.Pattern[str], str]]:
+        return [(_pattern(key, node.line), text_of(node)) for key, node in self.section(section).items()]
+
     @cached_property
     def readings(self) -> list[tuple[re.Pattern[str], str]]:
-        return [(_pattern(key, node.line), text_of(node)) for key, node in self.section("readings").items()]
+        return self._replacements("readings")
+
+    @cached_property
+    def rewrites(self) -> list[tuple[re.Pattern[str], str]]:
+        return self._replacements("rewrites")
 
     @cached_property
     def unsayable_as_word(self) -> re.Pattern[str] | None:
@@ -97,9 +118,9 @@ class Language:
 def check_language_data(data: Node) -> Node:
     """Finds a file's mistakes while it is known which file their lines are in."""
     language = Language("", NumberWords(), data)
-    for part in ("ordinals", "readings", "unsayable_as_word", "definitions"):
+    for part in ("ordinals", "readings", "rewrites", "unsayable_as_word", "definitions"):
         getattr(language, part)
-    for section in ("letters", "pronunciations"):
+    for section in ("letters", "pronunciations", "codes"):
         language.table(section)
     filler = mapping(Node(language.section("filler"), data.line), "filler", FILLER)
     for node in [*filler.values(), *language.section("types").values()]:

@@ -26,3 +26,4 @@ readings:
   '&': 和
   '\+': 加
   '/': ""
+codes: {usual: zh} # as other programs name it

@@ -75,3 +75,11 @@ readings:
   '/': "[slash]"
   'w/': with
   'w/o': without
+rewrites: # make a made-up example read well; each is tried at the end of each word
+  '\ba ((?:[aeio]|u(?!ni|s[eu])|hour)\S*)$': an \1
+  '\ban ((?:[b-df-gj-np-tv-z]|h(?!our)|uni|us[eu]|eu|one\b)\S*)$': a \1
+  '(\b(?:[2-9]|\d\d+) (?:(?!(?:to|for|and|with|at|of|an?)\b)[\w-]+ ){0,3}[\w-]*[^\Ws])$': \1s
+  '(\b(?:[2-9]|\d\d+) (?:(?!(?:to|for|and|with|at|of|an?)\b)[\w-]+ ){0,3}\w*(?:ch|sh|x|ss))$': \1es
+  '\b([2-9]|\d\d+) person$': \1 people
+  '\b([2-9]|\d\d+) child$': \1 children
+  '\bi((?:''\w+)?)$': I\1
