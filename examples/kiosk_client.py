@@ -1,35 +1,26 @@
 """A kiosk's own program. Run it beside: myna serve -g examples/tickets.yaml"""
 
-import json
 import sys
-from typing import Any
-from urllib.request import Request, urlopen
 
-URL = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8573"
+from myna_client import DEFAULT_URL, Client
+
 FARES = {"Leeds": 4, "York": 9, "Manchester": 12, "Birmingham": 30}
-
-
-def put(path: str, body: Any) -> None:
-    urlopen(Request(URL + path, json.dumps(body).encode(), method="PUT")).close()
+client = Client(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_URL, lists={("default", "station"): list(FARES)})
 
 
 def say(text: str) -> None:
-    put("/mute", {"muted": True, "seconds": 10})  # so that the kiosk does not hear itself
-    print(text, flush=True)  # speak here
-    put("/mute", {"muted": False})
+    print(text, flush=True)
+    client.reply(text)  # with speak=True, it is also said aloud
 
 
-put("/grammars/default/slots/station", list(FARES))
-for line in urlopen(URL + "/events"):
-    event = json.loads(line.removeprefix(b"data:")) if line.startswith(b"data:") else {"status": ""}
+for event in client.events():
     if event["status"] in ("ok", "amended") and "destination" in event.get("slots", {}):
         station, count = event["slots"]["destination"], event["slots"].get("count", 1)
-        say(f"{count} to {station}: {count * FARES[station]} pounds.")
+        check = " Please check that I heard you right." if event["doubtful"] else ""
+        say(f"{count} to {station}: {count * FARES[station]} pounds.{check}")
     elif event.get("reason") == "withdrawn":
         say("All right, not that.")
     elif event.get("question"):
-        say(f"Sorry, which {event['question']['slot']}?")
-    elif event["status"] == "rejected":
-        say("Sorry. Try: how much is a ticket to York?")
+        say(f"Sorry, I missed the {event['question']['slot']}. Please say it all again.")
     elif event["status"] == "microphone":
         print(f"The microphone is {event['state']}.", flush=True)

@@ -17,5 +17,12 @@ slots:
     - keighley
     - manchester
     - {say: "(new street|birmingham)", value: BHM}
+display: # for the kiosk page
+  title: Tickets
+  greeting: Where would you like to go?
+  examples: ["How much is a ticket to Leeds?", I'd like two return tickets to Manchester, Cancel]
+  intents: {buy: Your tickets}
+  slots: {destination: To, kind: Ticket, count: How many}
+  values: {destination: {BHM: Birmingham}}
 pronunciations:
   keighley: K IY TH L IY

@@ -24,6 +24,9 @@ grammars:
 # Results with less confidence are rejected.
 # threshold: 0.6
 
+# Above 1, results list so many sentences in all, for "did you mean". At most 16.
+# nbest: 1
+
 # The silences that end an utterance, in seconds; docs/recognition.md explains each.
 # pauses: {closed: 0.12, falling: 0.5, open: 1.2, inner: 2, stray: 0.6, amend: 3}
 
@@ -34,6 +37,18 @@ grammars:
 # wake_phrase: hey myna
 # wake_pronunciations: {myna: M AY N AH}
 # wake_threshold: 0.9
+
+# For replies with "speak": true, which need: sudo apt install alsa-utils espeak-ng
+# The voice is one of espeak-ng's, or the .onnx file of a Piper voice. Left out, the grammar's language picks one.
+# The loudspeaker is a name from `aplay -L`, such as plughw:CARD=Headphones.
+# voice: en-gb
+# loudspeaker: default
+
+# A folder in which to keep the audio of refused speech, for `myna-train review`. Left out, no audio is ever stored.
+# The oldest clips go when there are more megabytes, or when they are older than the days. Tell your customers first.
+# refused_audio: /var/lib/myna/refused
+# refused_megabytes: 50
+# refused_days: 30
 
 # Lets whoever can open the kiosk page rewrite the grammars. Turn it off again before the public arrives.
 # grammar_editing: false

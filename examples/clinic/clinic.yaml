@@ -25,3 +25,9 @@ slots:
     - {say: "[the] (A&E|emergency room)", value: emergency}
     - {say: the pharmacy, value: pharmacy}
     - {say: "the (toilet[s]|restroom)", value: toilets}
+display:
+  title: Clinic reception
+  examples: [I'd like to check in, I'm here to see doctor Okafor, "Where is the pharmacy?", I need help]
+  intents: {give_code: "", give_birth_date: "", spell_surname: "", answer: "", find_room: Directions}
+  slots: {code: Booking code, born: Date of birth, agree: Your answer, doctor: With}
+  values: {doctor: {D6: Doctor Nguyen}}

@@ -25,3 +25,9 @@ slots:
     - {say: "(without|[with] no) onion[s]", value: no onions}
     - {say: "with [extra] cheese", value: extra cheese}
 skip_words: [also, maybe]
+display:
+  title: Order here
+  greeting: What would you like?
+  examples: [Two cheeseburgers and a large coke, "How much is a BLT?", Take off the fries, That's all]
+  intents: {order: "", remove: Take off, change: Change the last item, pay: Ready to pay}
+  slots: {line: You asked for, count: How many}

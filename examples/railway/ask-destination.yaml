@@ -5,3 +5,6 @@ intents:
   cancel: [cancel, never mind]
 slots:
   station: [leeds]  # enquiry.py puts the timetable's stations here
+display:
+  intents: {answer: ""}
+  slots: {destination: To}

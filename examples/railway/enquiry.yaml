@@ -11,3 +11,6 @@ intents:
     - "how much is a ticket [to {station:destination}] [for {1..9:travellers} (person|people)]"
 slots:
   station: [leeds]  # enquiry.py puts the timetable's stations here
+display:
+  title: Train enquiries
+  slots: {destination: To}

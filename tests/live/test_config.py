@@ -17,10 +17,15 @@ def load(tmp_path, text, **flags):
 
 
 def test_the_example_shows_every_setting_and_the_true_defaults(tmp_path):
-    uncommented = re.sub(r"^# (?=[a-z_]+: [^ ]+$|(wake_p|allowed|wyoming_a)\w+: )", "", EXAMPLE.read_text(), flags=re.M)
+    uncommented = re.sub(
+        r"^# (?=[a-z_]+: [^ ]+$|(wake_p|pause|allowed|wyoming_a)\w+: )", "", EXAMPLE.read_text(), flags=re.M
+    )
     assert set(re.findall(r"^(\w+):", uncommented, re.M)) == vars(Config()).keys()
     config = load(tmp_path, uncommented.replace("DIGITS", "271828"))
     assert (config.grammar_editing, Config().grammar_editing, Config().teacher_pin) == (False, False, "")
+    assert (Config().refused_audio, load(tmp_path, "refused_audio: false").refused_audio) == (None, None)
+    for key in ("nbest", "pauses", "loudspeaker", "refused_megabytes", "refused_days"):
+        assert getattr(config, key) == getattr(Config(), key)
     for key in ("mode", "threshold", "listen_seconds", "wake_threshold", "tone_model", "host", "port", "wyoming_host"):
         assert getattr(config, key) == getattr(Config(), key)
 
@@ -37,6 +42,8 @@ def test_flags_override_the_file_and_paths_are_relative_to_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("voice: --stdout", "voice: must be one of espeak-ng's"),
+        ("refused_audio: true", "refused_audio: must be the folder"),
         ("mode: push\nmicrofone: usb", "c.yaml:2: 'microfone' is not a setting; did you mean 'microphone'"),
         ("port: 99999", "c.yaml:1: port: must be a whole number"),
         ("channel: left", "channel: must be a whole number from 0"),

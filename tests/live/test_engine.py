@@ -119,6 +119,40 @@ def test_a_customer_may_go_on_or_take_it_back_in_every_mode(mode, judging_blocks
     assert [event.slots.get("count") for event in standing(rig.closings)] == [2 if status == "amended" else None]
 
 
+@pytest.mark.parametrize("mode", ["always", "push"])
+def test_the_kiosks_own_speech_is_not_heard_and_uses_up_none_of_the_customers_time(mode, order):
+    rig = Rig(mode=mode)
+    rig.engine.listen()
+    for customer in ("fare", "for-two-people"):  # the first waits in an open listen, and the second amends it
+        rig.engine.set_speaking(True)
+        rig.play(order, 1)
+        rig.engine.set_speaking(False)
+        rig.play(0.5, synthesised(customer), 1.6)
+    rig.play(2)
+    assert [(event.status, event.slots.get("count")) for event in rig.closings] == [("ok", None), ("amended", 2)]
+
+
+def test_speaking_over_a_customer_is_announced(order):
+    rig = Rig()
+    rig.play(order[:30000])
+    assert rig.engine.is_spoken_to
+    rig.engine.set_speaking(True)
+    assert rig.outline == ["speaking"]
+
+
+def test_only_the_audio_of_a_reported_refusal_is_handed_on(order):
+    rig, clips, other = Rig(mode="push"), [], synthesised("other")
+    rig.engine.on_refusal = lambda query, result, samples: clips.append((query.name, samples))
+    rig.play(other, 2)
+    for speech in (order, other):
+        rig.engine.listen()
+        rig.play(0.5, speech, 5)
+    [(name, samples)] = clips
+    loudest = other[np.argmax(other) - 400 : np.argmax(other) + 400]
+    assert (name, loudest.tobytes() in samples.tobytes()) == ("tickets", True)
+    assert len(samples) < len(other) + 16000
+
+
 def test_slow_judging_holds_up_no_audio_and_changes_no_result(order):
     quick, slow = Rig(), Rig(30)
     for rig in (quick, slow):

@@ -19,6 +19,7 @@ import pytest
 import soundfile
 
 from helpers import EXAMPLES, ORDER, ORDER_SLOTS, TICKETS, hiss, run_myna, synthesised
+from myna.audio.files import read_audio
 from myna.live.events import Level
 from myna.service.broadcast import BACKLOG_EVENTS, Broadcast, Subscription
 from running_daemon import RunningDaemon
@@ -52,6 +53,14 @@ def test_posted_audio_health_and_counters(daemon):
     assert daemon.call("GET", "/health")[1]["grammars"] == ["default"]
     assert 'myna_events_total{status="ready"} 1\n' in daemon.call("GET", "/metrics")[1]
     assert not [line for line in daemon.log if "birmingham" in line]
+
+
+def test_n_best_is_a_setting_and_a_parameter(microphone, order, tmp_path):
+    microphone.plug_in(order)
+    with configured(tmp_path, "microphone: usb\nnbest: 3", environment=microphone.environment) as daemon:
+        live = daemon.wait_for(status="ok")
+        posted = [daemon.call("POST", f"/recognize{each}", ORDER.read_bytes())[1][0] for each in ("", "?nbest=1")]
+    assert [1 <= len(each["alternatives"]) <= 2 for each in (live, *posted)] == [True, True, False]
 
 
 def test_a_channel_of_posted_audio_can_be_picked(daemon, order):
@@ -90,6 +99,9 @@ def test_posted_tones(daemon, beijing):
         ("PUT", "/grammars/default/slots/town", ["york"], {}, 400),
         ("PUT", "/grammars/default/slots/station", [], {}, 400),
         ("PUT", "/prompt", {"say": "hello"}, {}, 400),
+        ("POST", "/reply", {"text": "a", "speak": "yes"}, {}, 400),
+        ("POST", "/reply", {"text": "a", "examples": [1]}, {}, 400),
+        ("POST", "/recognize?nbest=17", ORDER.read_bytes(), {}, 400),
         ("POST", "/listen", None, {}, 409),
         ("POST", "/recognize", b"not audio", {}, 400),
         ("POST", "/recognize", b"", {"Content_Length": "999999999"}, 413),
@@ -261,6 +273,34 @@ def test_wyoming_transcribes_for_allowed_addresses_only(tmp_path, order, allowed
             "i'd like twenty three return tickets to birmingham please",
             "",
         ]
+
+
+def test_wyoming_chooses_the_grammar_by_language(tmp_path, order, beijing):
+    pytest.importorskip("wyoming", reason="needs the wyoming extra")
+    from wyoming.asr import Transcribe
+    from wyoming.audio import AudioChunk, AudioStop
+    from wyoming.client import AsyncTcpClient
+    from wyoming.info import Describe
+
+    async def ask(*events):
+        async with AsyncTcpClient("127.0.0.1", daemon.ready["wyoming_port"]) as client:
+            for event in events:
+                await client.write_event(event.event())
+            return (await client.read_event()).data
+
+    def transcript(language, audio):
+        return asyncio.run(ask(Transcribe(language=language), AudioChunk(16000, 2, 1, audio.tobytes()), AudioStop()))
+
+    (tmp_path / "zh.yaml").write_text("language: cmn\nintents: {city: [北京, 上海]}")
+    (tmp_path / "gb.yaml").write_text("language: en-GB\nintents: {stop: [cancel]}")
+    settings = f"grammars: {{a: {TICKETS}, b: zh.yaml, c: gb.yaml}}\nwyoming_port: 0\nwyoming_allowed: [127.0.0.1]"
+    (tmp_path / "myna.yaml").write_text(settings)
+    with RunningDaemon("-c", tmp_path / "myna.yaml", "--mic", "none") as daemon:
+        models = asyncio.run(ask(Describe()))["asr"][0]["models"]
+        assert [each["languages"] for each in models] == [["en"], ["zh", "cmn"], ["en", "en-GB"]]
+        assert [transcript(tag, read_audio(beijing))["text"] for tag in ("zh", "zh-CN")] == ["北京"] * 2
+        assert [bool(transcript(tag, order)["text"]) for tag in ("en", "en-US", "en-GB")] == [True, True, False]
+        assert transcript("fr", order[:160])["text"] == "no grammar has the language 'fr'"
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,20 @@ def test_an_edit_is_used_at_once_and_touches_the_file_only_when_it_is_good_and_s
         assert (tmp_path / "tickets.yaml").stat().st_mode == TICKETS.stat().st_mode
 
 
+def test_saving_never_overwrites_a_change_that_the_editor_has_not_seen(tmp_path):
+    file, path = tmp_path / "tickets.yaml", "/grammars/default/source"
+    with serve(tmp_path, "grammar_editing: true") as daemon:
+        first = daemon.call("GET", path)[1]["version"]
+        assert daemon.call("PUT", f"{path}?save=true&version={first}", b"intents: {one_tab: [yes]}")[0] == 200
+        assert daemon.call("PUT", f"{path}?save=true&version={first}", b"intents: {another: [yes]}")[0] == 412
+        file.write_text("intents: {by_hand: [yes]}")
+        assert daemon.call("PUT", path, b"intents: {unsaved: [yes]}")[0] == 200
+        assert daemon.call("PUT", f"{path}?save=true", b"intents: {unsaved: [yes]}")[0] == 412
+        on_disk = daemon.call("GET", path)[1]["file"]
+        assert on_disk["text"] == file.read_text() == "intents: {by_hand: [yes]}"
+        assert daemon.call("PUT", f"{path}?save=true&version={on_disk['version']}", b"intents: {a: [no]}")[0] == 200
+
+
 def test_a_drill_borrows_the_microphone_and_gives_it_back(tmp_path):
     with serve(tmp_path, "mode: push") as daemon:
         assert [daemon.call("PUT", "/drill", {"lesson": name})[0] for name in ("../myna.yaml", "sandhi")] == [400, 200]

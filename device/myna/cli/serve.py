@@ -12,6 +12,7 @@ from functools import partial
 
 from myna.base.errors import MynaError
 from myna.cli.silencing import libraries_silenced
+from myna.grammar.labels import display_warnings
 from myna.live.config import Config, load_config
 from myna.service import systemd
 from myna.service.control import Control
@@ -54,8 +55,10 @@ def _log_setup(control: Control) -> None:
     if not tasks.queries and control.engine.mode != "tones":
         log.warning("no grammar is configured, so no query can be heard; give one with -g or in the configuration")
     for name, query in tasks.queries.items():
-        for warning in query.grammar.warnings:
+        for warning in query.grammar.warnings + display_warnings(query.grammar):
             log.warning("%s: %s", name, warning)
+    if folder := control.config.refused_audio:
+        log.info("keeping the audio of refused speech in %s", folder)
     for guess in tasks.wake.grammar.guesses if tasks.wake else ():
         log.warning("guessed that the wake word '%s' is %s; see wake_pronunciations", guess.word, guess.phones)
 
@@ -89,7 +92,8 @@ async def _serve(read_config: Callable[[], Config], echo: Callable[[str], None] 
         # If any of these fails the daemon exits, for systemd to restart: it never runs on deaf.
         async with asyncio.TaskGroup() as group:
             reloads = _reload_on_request(control, read_config, reloading)
-            tasks = list(map(group.create_task, (control.microphone.run(), systemd.feed_watchdog(), reloads)))
+            loops = control.microphone.run(), control.refusals.run(), systemd.feed_watchdog(), reloads
+            tasks = list(map(group.create_task, loops))
             await stopping.wait()
             systemd.notify("STOPPING=1")
             for task in tasks:

@@ -12,6 +12,7 @@ from myna.base.errors import DocumentError, MynaError, suggestion
 from myna.decoder.pauses import USUAL_PAUSES, Pauses
 from myna.recognition.judgement import DEFAULT_THRESHOLD
 from myna.recognition.wake import DEFAULT_WAKE_THRESHOLD
+from myna.search.viterbi import MAX_NBEST
 
 MODES = ("always", "push", "wake", "tones")
 NO_MICROPHONE = "none"
@@ -30,12 +31,18 @@ class Config:
     grammars: dict[str, Path] = field(default_factory=dict)
     model: str | Path | None = None
     threshold: float = DEFAULT_THRESHOLD
+    nbest: int = 1
     pauses: Pauses = USUAL_PAUSES
     listen_seconds: float = 8
     wake_phrase: str = ""
     wake_pronunciations: dict[str, str] = field(default_factory=dict)
     wake_threshold: float = DEFAULT_WAKE_THRESHOLD
     tone_model: str | Path = "cmn"
+    voice: str | Path = ""
+    loudspeaker: str = "default"
+    refused_audio: Path | None = None
+    refused_megabytes: float = 50
+    refused_days: float = 30
     grammar_editing: bool = False
     classroom: Path | None = None
     teacher_pin: str = field(default="", repr=False)
@@ -100,6 +107,20 @@ def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
             else _text(value)
         )
 
+    def folder_or_off(value: object) -> Path | None:
+        """Whoever writes `false` must never get a folder of that name, full of speech."""
+        if _text(value).lower() in ("true", "yes", "on"):
+            raise ValueError("must be the folder to keep it in")
+        return (
+            None if _text(value).lower() in ("false", "no", "off", "none", "null", "~", "0") else folder / _text(value)
+        )
+
+    def voice(value: object) -> str | Path:
+        espeak = _matching(
+            r"[A-Za-z][\w+-]{0,63}", "one of espeak-ng's, such as en-gb+f3, or a Piper voice's .onnx file"
+        )
+        return folder / _text(value) if _text(value).endswith(".onnx") else espeak(value)
+
     return {
         "microphone": _text,
         "channel": _number(int, 0, HIGHEST_CHANNEL),
@@ -108,12 +129,18 @@ def _readers(folder: Path) -> dict[str, Callable[[object], Any]]:
         "grammars": lambda value: {name(key): folder / path for key, path in _pairs(value).items()},
         "model": model,
         "threshold": _number(float, 0, 1),
+        "nbest": _number(int, 1, MAX_NBEST),
         "pauses": lambda value: Pauses.from_texts(_pairs(value)),
         "listen_seconds": _number(float, 0.5, 600),
         "wake_phrase": _text,
         "wake_pronunciations": _pairs,
         "wake_threshold": _number(float, 0, 1),
         "tone_model": model,
+        "voice": voice,
+        "loudspeaker": _text,
+        "refused_audio": folder_or_off,
+        "refused_megabytes": _number(float, 1, 1000),
+        "refused_days": _number(float, 1, 3650),
         "grammar_editing": lambda value: flag(value).lower() in ("true", "yes", "on"),
         "classroom": lambda value: folder / _text(value),
         "teacher_pin": _matching("[0-9]{6,12}", "6 to 12 digits"),

@@ -8,10 +8,10 @@ A listen opens with a `listening` event and ends with exactly one closing event:
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from myna.audio.faults import level_dbfs
-from myna.audio.recent import RecentAudio
+from myna.audio.recent import MARGIN_SAMPLES, RecentAudio
 from myna.base.arrays import Int16s
 from myna.base.errors import MynaError
 from myna.base.events import Event
@@ -24,7 +24,7 @@ from myna.live.attempts import has_died_away, live_hz
 from myna.live.events import Cancelled, Level, Listening, LivePitch
 from myna.live.quiet import QuietRoom
 from myna.live.tasks import Practice, Query, Tasks
-from myna.recognition.results import NoSpeech, Result, replaces_earlier
+from myna.recognition.results import NoSpeech, Rejected, Result, replaces_earlier
 from myna.recognition.turns import Accepted, take_turn
 from myna.recognition.wake import WakePhrase
 
@@ -45,6 +45,12 @@ def _at_once(job: Callable[[], Turn], then: Callable[[Turn], None]) -> None:
     then(job())
 
 
+def audio_of(result: Rejected, samples: Int16s, first_sample: int = 0) -> Int16s:
+    """Its own part of the samples, which may also hold a sentence that was understood."""
+    start, end = (round(each * SAMPLE_RATE_HZ) - first_sample for each in (result.start, result.end))
+    return samples[max(0, start - MARGIN_SAMPLES) : end + MARGIN_SAMPLES]
+
+
 @dataclass
 class _Listen:
     number: int
@@ -60,6 +66,8 @@ class Engine:
         self.mode = tasks.config.mode
         self.grammar_name = next(iter(tasks.queries), None)
         self.muted = False
+        self.speaking = False  # the kiosk itself, and meanwhile nothing is heard
+        self.on_refusal: Callable[[Query, Rejected, Int16s], None] | None = None
         self.exercise: Practice | None = None  # a drill's item, which is listened for whatever the mode
         self.dozing = False  # the room is quiet, and the network is not being run
         self._room = QuietRoom()
@@ -87,6 +95,16 @@ class Engine:
     @property
     def in_utterance(self) -> bool:
         return bool(self._unjudged) or (self._stream is not None and self._stream.decoder.in_utterance)
+
+    @property
+    def is_spoken_to(self) -> bool:
+        """Talk that is only being searched for the wake phrase does not count."""
+        return self.in_utterance and not isinstance(self._task, WakePhrase)
+
+    @property
+    def hears_a_stir(self) -> bool:
+        """A sound that is too new for the search to have heard."""
+        return isinstance(self._task, Query) and not self.speaking and self._room.has_just_stirred
 
     @property
     def _needs_a_listen(self) -> bool:
@@ -168,11 +186,11 @@ class Engine:
 
         def then(turn: Turn) -> None:
             if self._unjudged and self._unjudged[0] is utterance:  # or it has been cancelled
-                self._report_turn(utterance, turn)
+                self._report_turn(query, utterance, turn)
 
         self._defer(job, then)
 
-    def _report_turn(self, utterance: Utterance, turn: Turn) -> None:
+    def _report_turn(self, query: Query, utterance: Utterance, turn: Turn) -> None:
         results, self._accepted = turn or ([], None)
         if self._needs_a_listen and results and not replaces_earlier(results[0]):
             self._accepted = None
@@ -181,6 +199,8 @@ class Engine:
         for result in results if turn else [Cancelled("error")]:
             if not self._needs_a_listen or replaces_earlier(result):
                 self._report_result(result)
+                if self.on_refusal and isinstance(result, Rejected):
+                    self.on_refusal(query, result, audio_of(result, utterance.samples, utterance.sample_at(0)))
             else:
                 self._accepted = None
         if self._listen and not self._listen.called:
@@ -243,11 +263,19 @@ class Engine:
                 self._listen.partial = partial.text
                 self._publish(partial, self._listen.number)
 
+    def _put_off(self, samples: int) -> None:
+        """The customer's time to answer, or to go on, does not run while the kiosk speaks."""
+        if self._listen and self._listen.deadline:
+            self._listen.deadline += samples
+        if accepted := self._accepted:
+            self._accepted = replace(accepted, until_seconds=accepted.until_seconds + samples / SAMPLE_RATE_HZ)
+
     def hear(self, samples: Int16s) -> None:
         """Takes up to two seconds."""
         self._recent.add(samples)
-        if self.muted:
+        if self.muted or self.speaking:
             self._recent.forget(self._recent.end)
+            self._put_off(len(samples))
             return
         dozed, self.dozing = self.dozing, self._room.stays_quiet(samples) and not (self._listen or self.in_utterance)
         if dozed and not self.dozing:
@@ -288,6 +316,14 @@ class Engine:
         elif not self._stopping:
             self._stopping = True
             self._take(self._stream.finish())
+
+    def set_speaking(self, speaking: bool) -> None:
+        """Unlike muting, it keeps a listen that is waiting for speech, and the sentence that may yet be amended."""
+        self.speaking = speaking
+        if self.is_spoken_to:
+            self.interrupt("speaking")
+        self._recent.forget(self._recent.end)
+        self._start(self._wanted_task(), self._recent.end)
 
     def set_exercise(self, exercise: Practice | None) -> None:
         """At once: an attempt in hand was at another item."""

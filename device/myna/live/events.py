@@ -1,6 +1,6 @@
 """The events of listening to a microphone, and of the daemon that does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 
@@ -19,6 +19,10 @@ class State:
     grammar: str | None
     grammars: list[str]
     prompt: str | None
+    speaking: bool
+    wake_phrase: str | None  # one way to say it
+    keeps_refused_audio: bool
+    revision: int  # goes up when a grammar or its lists change
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Listening:
 @dataclass(frozen=True)
 class Cancelled:
     status: ClassVar[str] = "cancelled"
-    reason: str  # muted, microphone, mode, drill, stopping or error
+    reason: str  # muted, speaking, microphone, mode, drill, stopping or error
 
 
 @dataclass(frozen=True)
@@ -60,3 +64,4 @@ class Reply:
 
     status: ClassVar[str] = "reply"
     text: str
+    examples: list[str] = field(default_factory=list)  # answers to offer, in place of the grammar's own

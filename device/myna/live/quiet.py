@@ -7,12 +7,17 @@ from myna.features.frontend import BANDS, DB_PER_Q8, Filterbank, Normaliser
 
 STIR_DB = 5  # steady noise stays within 4 dB of its floor
 QUIET_FRAMES = 100
+JUST_NOW_FRAMES = 25  # the network's delay, and a little more
 
 
 class QuietRoom:
     def __init__(self) -> None:
         self._filterbank, self._normaliser = Filterbank(), Normaliser(np.zeros(BANDS, np.int16))
         self._quiet_frames = 0
+
+    @property
+    def has_just_stirred(self) -> bool:
+        return self._quiet_frames < JUST_NOW_FRAMES
 
     def stays_quiet(self, samples: Int16s) -> bool:
         """Whether nothing has stirred in these samples or in the second before them."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,7 @@ class Query:
     config: Config
     judge: Judge
     decoder: Decoder
+    file_text: str  # from which `text` came; the two differ after an edit that was not saved
 
     @property
     def model(self) -> Model:
@@ -47,8 +48,8 @@ class Query:
 
     @staticmethod
     def build(name: str, path: Path, text: str, slots: SlotLists, model: Model | None, config: Config) -> Query:
-        judge = Judge(grammar := Grammar(path, model, text, slots), config.threshold)
-        return Query(name, path, text, slots, grammar, config, judge, judge.streaming_decoder(config.pauses))
+        judge = Judge(grammar := Grammar(path, model, text, slots), config.threshold, config.nbest)
+        return Query(name, path, text, slots, grammar, config, judge, judge.streaming_decoder(config.pauses), text)
 
     @staticmethod
     def keeping(slots: SlotLists, name: str, path: Path, text: str, model: Model | None, config: Config) -> Query:
@@ -61,7 +62,8 @@ class Query:
         return query.with_values(kept) if kept else query
 
     def with_values(self, slots: SlotLists) -> Query:
-        return Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model, self.config)
+        query = Query.build(self.name, self.path, self.text, {**self.slots, **slots}, self.model, self.config)
+        return replace(query, file_text=self.file_text)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,5 +31,6 @@ class Daemon:
         return self._classroom
 
     async def aclose(self) -> None:
+        await self.control.speaker.aclose()
         if self._classroom:
             await self._classroom.close()

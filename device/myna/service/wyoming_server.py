@@ -18,6 +18,8 @@ from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info
 from myna.audio.mixing import Converter
 from myna.base.errors import AudioError, MynaError
 from myna.features.frontend import SAMPLE_RATE_HZ
+from myna.live.tasks import Query
+from myna.model.loading import language_code
 from myna.recognition.results import Understood, standing
 from myna.service.accounts import check_account
 from myna.service.control import LONGEST_POSTED_SECONDS, Control
@@ -31,11 +33,32 @@ IDLE_SECONDS = 30
 MOST_CLIENTS = 8
 
 
+def _tags(query: Query) -> list[str]:
+    """Its language as Home Assistant names it, as the grammar does, and as the model does."""
+    grammar = query.grammar
+    return list(dict.fromkeys([grammar.automaton.language.usual_code, grammar.source.language, query.model.language]))
+
+
+def _grammar_for(request: Transcribe, control: Control) -> str | None:
+    """Home Assistant sends only a language. Among its grammars the region counts first, and then the one in use."""
+    if request.name or not request.language:
+        return request.name
+    wanted, queries = request.language.lower().replace("_", "-"), control.engine.tasks.queries.values()
+    if not (fitting := [each for each in queries if each.model.language == language_code(wanted)]):
+        raise MynaError(f"no grammar has the language '{request.language[:40]}'")
+
+    def fit(query: Query) -> tuple[bool, bool]:
+        has_region = "-" in wanted and query.grammar.source.language.lower().replace("_", "-") == wanted
+        return has_region, query.name == control.engine.grammar_name
+
+    return max(fitting, key=fit).name
+
+
 def _info(control: Control) -> Event:
     """Each named grammar appears as a model."""
     common: dict[str, Any] = {"attribution": Attribution("Myna", ""), "installed": True, "version": version("myna")}
     models = [
-        AsrModel(name=name, description=f"The grammar {name}", languages=[query.model.language], **common)
+        AsrModel(name=name, description=f"The grammar {name}", languages=_tags(query), **common)
         for name, query in control.engine.tasks.queries.items()
     ]
     return Info(asr=[AsrProgram(name="myna", description="Offline recogniser", models=models, **common)]).event()
@@ -112,7 +135,7 @@ class WyomingServer:
             if Describe.is_type(event.type):
                 await async_write_event(_info(self._control), writer)
             elif Transcribe.is_type(event.type):
-                request = _Request(Transcribe.from_event(event).name)
+                request = _Request(_grammar_for(Transcribe.from_event(event), self._control))
             elif AudioStart.is_type(event.type):
                 request = _Request(request.grammar)
             elif AudioChunk.is_type(event.type):

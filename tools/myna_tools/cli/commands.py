@@ -126,6 +126,18 @@ def evaluate(arguments: Namespace) -> int:
     return int(len(outcomes) < len(utterances))
 
 
+def review(arguments: Namespace) -> int:
+    from myna.grammar import Grammar
+    from myna_tools.evaluate import reviewing, transcribing
+
+    grammar = Grammar(arguments.grammar, arguments.model)
+    clips = reviewing.read_clips(arguments.folder, arguments.name)
+    texts = transcribing.transcribe(list(clips), arguments.whisper, grammar.automaton.language.usual_code)
+    findings = [reviewing.examine(path, clips[path], text, grammar) for path, text in texts.items()]
+    print(reviewing.report(findings, arguments.json))
+    return int(len(texts) < len(clips))
+
+
 def export(arguments: Namespace) -> int:
     from myna.model.scorer import Scorer
     from myna_tools.recipes.fit import export_run

@@ -13,6 +13,7 @@ from myna.cli.running import run_command
 
 DEFAULT_TONE_ROUNDS = 100
 DEFAULT_TONE_MIXTURES = 64
+DEFAULT_WHISPER = "openai/whisper-small"
 
 
 def _positive(text: str) -> int:
@@ -111,6 +112,17 @@ def _add_evaluate(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, with every row")
 
 
+def _add_review(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="a copy of the daemon's refused_audio")
+    parser.add_argument("-g", "--grammar", required=True, help="the grammar's file, as it is now")
+    parser.add_argument("--name", help="the grammar's name in the daemon, if the clips are of several")
+    parser.add_argument("--model", help="a name or a folder, if the grammar needs another than the shipped one")
+    parser.add_argument(
+        "--whisper", default=DEFAULT_WHISPER, help=f"on Hugging Face, or a folder (default: {DEFAULT_WHISPER})"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object, with every clip")
+
+
 def _add_export(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="WORK_OR_MODEL", help="the work folder of a run of fit, or a model")
     _add_output(parser)
@@ -158,6 +170,7 @@ COMMANDS = {
     "fit": ("train a recognition model; run it again to resume", _add_fit),
     "adapt": ("move a model towards a few voices or a room", _add_adapt),
     "evaluate": ("measure a model's word and sentence accuracy", _add_evaluate),
+    "review": ("transcribe the speech that a kiosk refused, and rank what its grammar lacks", _add_review),
     "export": ("write a checked model for the board, even from an unfinished run", _add_export),
     "bigram": ("make a language model from transcripts, to use in place of a grammar", _add_bigram),
     "borrow": ("make a model with no recordings, from the English network and a lexicon", _add_borrow),

@@ -17,6 +17,7 @@ MOST_JSON_BYTES = 1_000_000
 BODY_SECONDS = 30
 MOST_SLOT_VALUES = 20_000
 LONGEST_TEXT = 500
+MOST_TEXTS = 12
 LONGEST_WAIT_SECONDS = 600
 
 
@@ -54,6 +55,10 @@ def _is_number(value: Any) -> bool:
 
 KINDS = {
     "text": (_is_text, f"text of up to {LONGEST_TEXT} characters"),
+    "texts": (
+        lambda value: isinstance(value, list) and len(value) <= MOST_TEXTS and all(map(_is_text, value)),
+        f"a list of up to {MOST_TEXTS} texts",
+    ),
     "flag": (lambda value: isinstance(value, bool), "true or false"),
     "seconds": (
         lambda value: _is_number(value) and 0 < value <= LONGEST_WAIT_SECONDS,

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from myna.base.events import to_json
+from myna.base.events import Event, to_json
 from myna.service.broadcast import Subscription
 from myna.service.errors import RefusedError
 from myna.service.http.connections import Connection
@@ -35,7 +35,8 @@ async def events(request: web.Request) -> web.StreamResponse:
         raise RefusedError(f"the event stream already has {MOST_EVENT_CLIENTS} clients", 503)
     subscription, stream = Subscription(connection.abort), web.StreamResponse()
     stream.content_type = "text/event-stream"
-    for event in (control.state, control.microphone.state):
+    present: list[Event | None] = [control.state, control.microphone.state, control.standing_reply]
+    for event in filter(None, present):
         subscription.lines.put_nowait(to_json(event))
     subscriptions.add(subscription)
     try:

@@ -1,36 +1,42 @@
 """The calls that show what a grammar takes, try it on typed text, replace its lists, and edit it."""
 
-import random
 from dataclasses import asdict
+from typing import Any
 
 from aiohttp import web
 
 from myna.base.documents import MOST_BYTES
 from myna.grammar import Grammar
+from myna.grammar.examples import example_sentences
+from myna.grammar.labels import display_warnings, labels_of
 from myna.grammar.meaning import parse_result
+from myna.live.tasks import Query
 from myna.service.control import Control
+from myna.service.editing import file_text, version_of
 from myna.service.errors import RefusedError
 from myna.service.http.bodies import read_document, read_fields, read_slot_values
 from myna.service.routes import control_of
 
-SAMPLED_SENTENCES = 60
-EXAMPLES = 4
-ONE_LINE = 64  # characters, on a small screen
-
 routes = web.RouteTableDef()
 
 
-def example_sentences(grammar: Grammar) -> list[str]:
-    """They take turns among the intents, in the grammar's order, and where they can are short and fill slots."""
-    chance = random.Random()
-    meanings = {text: grammar.parse(text) for text in (grammar.sample(chance) for _ in range(SAMPLED_SENTENCES))}
-    by_intent: dict[str, list[str]] = {intent: [] for intent in grammar.intents}
-    for text, meaning in sorted(
-        meanings.items(), key=lambda pair: (len(pair[0]) > ONE_LINE, not (pair[1] and pair[1].slots))
-    ):
-        if meaning:
-            by_intent[meaning.intent].append(text)
-    return [texts[turn] for turn in range(EXAMPLES) for texts in by_intent.values() if turn < len(texts)][:EXAMPLES]
+def _description(grammar: Grammar) -> dict[str, Any]:
+    display = grammar.source.display
+    shown = {"title": display.title, "greeting": display.greeting, "labels": labels_of(grammar)}
+    return {"intents": grammar.intents, "examples": example_sentences(grammar), **shown}
+
+
+def _source(query: Query) -> dict[str, Any]:
+    """The text in use, what is to be said of it, and the file as it is now."""
+    grammar, on_disk = query.grammar, file_text(query)
+    return {
+        "text": query.text,
+        "version": version_of(query.file_text),
+        "file": {"text": on_disk, "version": version_of(on_disk)},
+        "guesses": list(map(asdict, grammar.guesses)),
+        "unused": grammar.unused,
+        "warnings": grammar.warnings + display_warnings(grammar),
+    }
 
 
 def _check_editing(control: Control) -> None:
@@ -43,8 +49,7 @@ async def describe(request: web.Request) -> web.Response:
     control = control_of(request)
     grammar, editable = control.query(request.match_info["name"]).grammar, control.config.grammar_editing
     with control.job_slot():
-        examples = await control.off_thread(example_sentences, grammar)
-    return web.json_response({"intents": grammar.intents, "examples": examples, "editable": editable})
+        return web.json_response(await control.off_thread(_description, grammar) | {"editable": editable})
 
 
 @routes.post("/grammars/{name}/parse")
@@ -70,15 +75,15 @@ async def replace_values(request: web.Request) -> web.Response:
 async def source(request: web.Request) -> web.Response:
     control = control_of(request)
     _check_editing(control)
-    return web.json_response({"text": control.query(request.match_info["name"]).text})
+    with control.job_slot():
+        return web.json_response(await control.off_thread(_source, control.query(request.match_info["name"])))
 
 
 @routes.put("/grammars/{name}/source")
 async def edit(request: web.Request) -> web.Response:
-    control, save = control_of(request), request.query.get("save") == "true"
+    control, save, version = control_of(request), request.query.get("save") == "true", request.query.get("version")
     _check_editing(control)
     with control.job_slot():
         text = await read_document(request, MOST_BYTES)
-        grammar = (await control.edit_grammar(request.match_info["name"], text, save)).grammar
-    guesses = list(map(asdict, grammar.guesses))
-    return web.json_response({"guesses": guesses, "unused": grammar.unused, "warnings": grammar.warnings})
+        query = await control.edit_grammar(request.match_info["name"], text, save, version)
+        return web.json_response(await control.off_thread(_source, query))

@@ -55,6 +55,5 @@ async def set_prompt(request: web.Request) -> web.Response:
 
 @routes.post("/reply")
 async def reply(request: web.Request) -> web.Response:
-    [text] = await read_fields(request, "text", text="text")
-    control_of(request).broadcast.publish(Reply(text))
-    return web.json_response({})
+    text, speak, examples = await read_fields(request, "text", text="text", speak="flag", examples="texts")
+    return web.json_response({"spoken": await control_of(request).reply(Reply(text, examples or []), bool(speak))})

@@ -4,9 +4,11 @@ import os
 import time
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 from aiohttp import web
 
+from myna.recognition.results import Reason
 from myna.service.routes import control_of
 
 routes = web.RouteTableDef()
@@ -27,8 +29,10 @@ async def metrics(request: web.Request) -> web.Response:
     microphone, broadcast = control.microphone, control.broadcast
     resident_bytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     by_status = {f'{{status="{status}"}}': count for status, count in sorted(broadcast.counts.items())}
+    by_reason = {f'{{reason="{reason}"}}': control.refusals.counts[reason] for reason in get_args(Reason)}
     families: list[tuple[str, str, float | dict[str, int]]] = [
         ("myna_events_total", "Events, by status.", by_status),
+        ("myna_refusals_total", "Refused queries, live or posted, by reason.", by_reason),
         ("myna_audio_seconds_total", "Audio taken from the microphone.", round(control.engine.seconds, 2)),
         ("myna_microphone_open", "Whether audio is arriving.", int(microphone.state.state == "open")),
         ("myna_microphone_losses_total", "Times that an open microphone failed.", microphone.losses),

@@ -12,25 +12,25 @@ from myna.service.routes import control_of
 routes = web.RouteTableDef()
 
 
-def _channel(request: web.Request) -> int | None:
-    if (text := request.query.get("channel")) is None:
+def _number(request: web.Request, name: str) -> int | None:
+    if (text := request.query.get(name)) is None:
         return None
     if not re.fullmatch("[0-9]{1,9}", text):
-        raise MynaError("channel must be a whole number, counted from 0")
+        raise MynaError(f"{name} must be a whole number")
     return int(text)
 
 
 @routes.post("/recognize")
 async def recognize(request: web.Request) -> web.Response:
-    control, channel = control_of(request), _channel(request)
+    control, channel, nbest = control_of(request), _number(request, "channel"), _number(request, "nbest")
     with control.job_slot():
         audio = await read_body(request, MOST_AUDIO_BYTES)
-        return events_reply(await control.recognize(audio, request.query.get("grammar"), channel))
+        return events_reply(await control.recognize(audio, request.query.get("grammar"), channel, nbest))
 
 
 @routes.post("/tone")
 async def tone(request: web.Request) -> web.Response:
-    control, channel = control_of(request), _channel(request)
+    control, channel = control_of(request), _number(request, "channel")
     with control.job_slot():
         audio = await read_body(request, MOST_AUDIO_BYTES)
         result = await control.grade(audio, request.query.get("say"), request.query.get("speaker"), channel)

@@ -1,6 +1,6 @@
 // The header of both pages: whether Myna is listening, how loud the room is, and a lost microphone.
 
-import { on } from "./daemon.js";
+import { NOT_ANSWERING, on } from "./daemon.js";
 import { byId, setText } from "./dom.js";
 
 const FAULTS = {
@@ -16,6 +16,7 @@ let listening = false;
 function summary() {
   if (microphone === "offline") return ["deaf", "Not connected"];
   if (microphone !== "open") return ["deaf", microphone === "opening" ? "Starting" : "No microphone"];
+  if (state.speaking) return ["speaking", "Speaking"];
   if (state.muted) return ["muted", "Not listening"];
   return listening ? ["listening", "Listening"] : ["ready", WAITING[state.mode]];
 }
@@ -30,7 +31,9 @@ on("state microphone offline listening ok amended rejected no_speech cancelled",
   const [kind, words] = summary();
   document.body.dataset.state = kind;
   setText("state", words);
-  if (kind === "deaf" || kind === "muted") byId("level").value = byId("level").min;
+  if (kind !== "ready" && kind !== "listening") byId("level").value = byId("level").min;
 });
 
+// The banner says it while it is true.
+on("online offline", () => byId("problem").textContent === NOT_ANSWERING && setText("problem", ""));
 on("level", ({ dbfs }) => (byId("level").value = dbfs));
