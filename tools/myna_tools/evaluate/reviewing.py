@@ -54,9 +54,9 @@ def examine(path: Path, reason: str, text: str, grammar: Grammar) -> Finding:
 
 
 def _ranked(findings: Iterable[Finding], keys: Callable[[Finding], Iterable[str]]) -> list[dict[str, object]]:
-    """The commonest first, each with its first clip."""
+    """The commonest first, and among equals those nearest to the grammar, since the others are often passers-by."""
     clips: dict[str, list[Finding]] = {}
-    for finding in findings:
+    for finding in sorted(findings, key=lambda each: len(each.new_words)):
         for key in keys(finding):
             clips.setdefault(key, []).append(finding)
     ranked = sorted(clips.items(), key=lambda pair: -len(pair[1]))

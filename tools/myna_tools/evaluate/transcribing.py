@@ -26,6 +26,7 @@ def _load(name: str, language: str) -> Callable[[Int16s], str]:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    logging.getLogger("httpx2").setLevel(logging.WARNING)  # it logs each request to Hugging Face
     try:
         processor = transformers.WhisperProcessor.from_pretrained(name)
         model = transformers.WhisperForConditionalGeneration.from_pretrained(name, use_safetensors=True).float()
