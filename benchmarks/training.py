@@ -9,7 +9,7 @@ from measuring import print_header, print_row, read_rows
 from papers import Bench, evaluate, relabelled
 
 
-def _first_minutes(rows: list[dict[str, str]], minutes: float) -> list[dict[str, str]]:
+def first_minutes(rows: list[dict[str, str]], minutes: float) -> list[dict[str, str]]:
     """Of all the speakers, in a seeded order."""
     shuffled = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]
     return shuffled[: np.searchsorted(np.cumsum([float(row["seconds"]) for row in shuffled]), 60 * minutes)]
@@ -18,7 +18,7 @@ def _first_minutes(rows: list[dict[str, str]], minutes: float) -> list[dict[str,
 def main() -> None:
     bench = Bench.from_arguments(__doc__, "time", "gmm", "hybrid")
     if "time" in bench.parts:
-        train = bench.manifest("an4-10", _first_minutes(read_rows(bench.data / "en-an4/train.tsv"), 10))
+        train = bench.manifest("an4-10", first_minutes(read_rows(bench.data / "en-an4/train.tsv"), 10))
         for name in ("timed", "timed.work"):
             shutil.rmtree(bench.work / name, ignore_errors=True)
         started = time.perf_counter()
@@ -34,7 +34,7 @@ def main() -> None:
         if "hybrid" in bench.parts:
             print_row([0, "shipped", evaluate(code, test, *options)["unseen"]["word_accuracy"]])
         for minutes in amounts:
-            train = bench.manifest(f"{code}-{minutes}", _first_minutes(speech, minutes))
+            train = bench.manifest(f"{code}-{minutes}", first_minutes(speech, minutes))
             for kind in (each for each in bench.parts if each != "time"):
                 model = bench.fit(f"{code}-{minutes}-{kind}", train, code, "--kind", kind)
                 print_row([minutes, kind, evaluate(model, test, *options)["unseen"]["word_accuracy"]])

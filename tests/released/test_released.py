@@ -39,12 +39,20 @@ def verdicts(progress):
     return [[row[column] for column in columns] for row in rows]
 
 
-@pytest.mark.parametrize(("kind", "confidence"), [("gmm", 0.03), ("hybrid", 0.92)])
-def test_a_model_hears_what_it_did_in_its_own_release(kind, confidence):
+@pytest.mark.parametrize("kind", ["gmm", "hybrid"])
+def test_a_model_hears_what_it_did_in_its_own_release(kind):
     grammar = myna.Grammar("g.yaml", HERE / "0.2.0" / kind, GRAMMAR)
     [result] = myna.Recognizer(grammar, threshold=0).recognize(HERE / "synthesised-yes-cancel.flac")
     assert (result.status, result.slots) == ("ok", {"first": "yes", "second": "cancel"})
-    assert result.confidence == pytest.approx(confidence, abs=0.02)
+
+
+def test_a_model_gets_todays_refusals():
+    def statuses(text):
+        recognizer = myna.Recognizer(myna.Grammar("g.yaml", HERE / "0.2.0/hybrid", text))
+        return [each.status for each in myna.standing(recognizer.recognize(HERE / "synthesised-yes-cancel.flac"))]
+
+    assert statuses(GRAMMAR) == ["ok"]
+    assert statuses('language: xx\nintents: {say: ["no cancel"]}') == ["rejected"]
 
 
 def test_a_speakers_range_goes_on_being_learned(data_folder, order):

@@ -21,7 +21,6 @@ from myna.model.network import NetworkScorer
 from myna_tools.hmm.gmm import Occupancy
 from myna_tools.hmm.mllr import adapt_means
 from myna_tools.hmm.tying import tie_contexts
-from myna_tools.nnet import training
 from myna_tools.nnet.quantising import divergence, log_scores, quantise
 from myna_tools.nnet.streaming_network import FRAMES_PER_STEP, OUTPUTS_PER_STEP, StreamingNetwork
 
@@ -118,7 +117,7 @@ def test_mllr_brings_a_gmm_to_a_muffled_microphone(shared, digits, tmp_path):
 
 
 def test_fine_tuning_under_torchrun_beats_the_borrowed_model_and_resumes(digits, tmp_path):
-    fit = "fit", digits[0], "--language", "bn", "-o", tmp_path / "model", "--steps", 40
+    fit = "fit", digits[0], "--language", "bn", "-o", tmp_path / "model", "--encoder-steps", 6, "--steps", 40
     torchrun = (
         sys.executable,
         "-m",
@@ -129,14 +128,16 @@ def test_fine_tuning_under_torchrun_beats_the_borrowed_model_and_resumes(digits,
     )
     assert "in 2 processes" in train(*fit, launcher=(*torchrun, "-m", "myna_tools")).stderr
     assert unseen(tmp_path / "model", digits[1]) > max(80, unseen("bn", digits[1]) + 10)
-    checkpoint = tmp_path / "model.work" / training.CHECKPOINT
+    checkpoint = tmp_path / "model.work/checkpoint.pt"
     written = checkpoint.stat().st_mtime_ns
     train(*fit)
     assert checkpoint.stat().st_mtime_ns == written
     assert "other data or settings" in train(*fit[:-1], 41, status=2).stderr
     train("export", tmp_path / "model.work", "-o", tmp_path / "exported")
-    assert (tmp_path / "exported/network.tflite").read_bytes() == (tmp_path / "model/network.tflite").read_bytes()
-    train("adapt", tmp_path / "model", digits[1], "-o", tmp_path / "adapted", "--steps", 4)
+    for name in ("network.tflite", "encoder.tflite"):
+        assert (tmp_path / "exported" / name).read_bytes() == (tmp_path / "model" / name).read_bytes()
+    train("adapt", tmp_path / "model", digits[1], "-o", tmp_path / "adapted", "--steps", 4, "--encoder-steps", 2)
+    assert (tmp_path / "adapted/encoder.tflite").read_bytes() != (tmp_path / "model/encoder.tflite").read_bytes()
     assert json.loads(train("evaluate", tmp_path / "adapted", digits[1], "--json").stdout)["seen"]["word_accuracy"] > 80
 
 
@@ -154,7 +155,9 @@ def test_a_network_with_new_units_recognises_unseen_speakers(shared, tmp_path, c
         start,
         "--steps",
         steps,
+        *(["--no-second-pass"] if start == "en" else []),
     )
+    assert not (tmp_path / "model/encoder.tflite").exists()
     known = {word for row in manifest_rows(folder / "train.tsv") for word in row["text"].split()}
     texts = [row["text"] for row in manifest_rows(folder / "test.tsv") if set(row["text"].split()) <= known]
     (tmp_path / "g.yaml").write_text(f"intents: {{a: {texts}}}")
