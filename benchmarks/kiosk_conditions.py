@@ -109,7 +109,7 @@ def _followed(order: Int16s, words: list[TimedWord], seconds: float, other: Int1
     )
 
 
-def _synthesised(texts: Sequence[str], folder: Path) -> list[Int16s]:
+def _synthesised(texts: list[str], folder: Path) -> list[Int16s]:
     return [each.read() for each in synthesise([text.split() for text in texts * 3], FLITE_VOICES[:3], folder)]
 
 
@@ -118,9 +118,11 @@ def _turns(orders: Sequence[Case], others: Sequence[Case], coffee: Path, scratch
     def timed() -> list[tuple[Int16s, list[Slots], list[TimedWord]]]:
         """Where the words are comes from Myna's best guess at the clean order."""
         recognizer = Recognizer(coffee, threshold=0)
-        guesses = ((order, said, recognizer.recognize(order)) for order, said in orders)
-        longest = ((*case, max(each, key=lambda result: len(getattr(result, "words", ())))) for *case, each in guesses)
-        return [(order, said, best.words) for order, said, best in longest if not isinstance(best, NoSpeech)]
+        return [
+            (order, said, max(guesses, key=len))
+            for order, said in orders
+            if (guesses := [each.words for each in recognizer.recognize(order) if not isinstance(each, NoSpeech)])
+        ]
 
     def paused() -> list[Case]:
         cuts = (
@@ -165,7 +167,7 @@ def _turns(orders: Sequence[Case], others: Sequence[Case], coffee: Path, scratch
 
     yield Condition("orders, first 0.4 s cut off", coffee, cut_off)
     yield Condition('orders, after a synthetic "um" or "hi"', coffee, greeted)
-    for name, cases in {
+    turns: dict[str, Callable[[], list[Case]]] = {
         'then a synthetic "please" or "thanks"': partial(with_phrases, ["please", "thank you"], [0.2, 0.8], True),
         'a pause of 1.5 s before "with"': paused,
         "other speech 1 s after": chatter,
@@ -173,7 +175,8 @@ def _turns(orders: Sequence[Case], others: Sequence[Case], coffee: Path, scratch
         "then a synthetic retraction": partial(
             with_phrases, ["no wait", "without milk", "sorry not that", "cancel that"], [0.3, 1, 2], False
         ),
-    }.items():
+    }
+    for name, cases in turns.items():
         yield Condition(f"turns, {name}", coffee, cases, first_only=False)
 
 

@@ -43,7 +43,7 @@ def _sentences(manifest: Path, scratch: Path) -> tuple[Path, Path, list[Case]]:
     texts = {row["text"]: row for row in rows if 4 <= len(row["text"].split()) <= LONGEST_SENTENCE}
     usable = [row for text, row in texts.items() if known.keys() >= set(text.split())][:SENTENCES]
     values = sorted(word for word in known if len(word) > 3)
-    whole, lacking, cases = [], [], []
+    whole, lacking, cases = list[str](), list[str](), []
     for row in usable:
         words = row["text"].split()
         longest = sorted(range(len(words)), key=lambda at: -len(words[at]))[:2]

@@ -144,4 +144,4 @@ class Decoder:
         """Searches one finished utterance. None if it holds no speech."""
         self.reset()
         ended = next(self.push(scores_q6, above_floor_q8), None) or next(self.finish(), None)
-        return ended and ended.heard
+        return ended.heard if ended else None

@@ -138,7 +138,7 @@ class Judge:
         if not self.grammar.model.encoder or not unsure or first.heard.capped:
             return reading
         second = self._passes.second(first)
-        return second and Reading(second, self.grammar)
+        return Reading(second, self.grammar) if second else None
 
     def _question(self, reading: Reading) -> Question | None:
         slots = reading.candidates[0].meaning.places if reading.in_grammar else {}

@@ -72,7 +72,7 @@ class Recognizer:
     def partial(self) -> Partial | None:
         """The words so far of the utterance in hand, if one has begun."""
         hypothesis = self._stream.decoder.partial()
-        return hypothesis and self._judge.partial(hypothesis)
+        return self._judge.partial(hypothesis) if hypothesis else None
 
     def finish(self) -> list[Result]:
         """Ends the stream, returns its last utterances and makes ready for another."""

@@ -92,4 +92,4 @@ def take_turn(
     later, latest = take_turn(rest, judge, Accepted.of(head, judge, math.inf), amend_seconds)
     if later and replaces_earlier(later[0]):
         return [own.result], None  # the two belong together, and together they have been refused
-    return [head.result, *later], latest and Accepted.of(latest.verdict, judge, amend_seconds)
+    return [head.result, *later], Accepted.of(latest.verdict, judge, amend_seconds) if latest else None

@@ -1,6 +1,7 @@
 """Random frequency responses of voices, microphones and rooms."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from myna.base.arrays import Floats
@@ -13,6 +14,8 @@ _RIPPLES = np.cos(np.pi * np.arange(1, 9)[:, None] * np.linspace(0, 1, len(KNOTS
 DIRECT_SOUND_SAMPLES = 40
 LONGEST_ECHO_SAMPLES = SAMPLE_RATE_HZ * 7 // 10
 
+type Response = NDArray[np.float64]
+
 
 def from_db(decibels: float) -> float:
     """As a ratio of amplitudes."""
@@ -23,11 +26,11 @@ def rms(samples: Floats) -> float:
     return float(np.sqrt(samples @ samples / max(1, len(samples)))) + 1e-6
 
 
-def colour_db(spread_db: float, random: Random) -> Floats:
+def colour_db(spread_db: float, random: Random) -> Response:
     return random.normal(0, spread_db, len(_RIPPLES)) @ _RIPPLES
 
 
-def microphone_db(random: Random) -> Floats:
+def microphone_db(random: Random) -> Response:
     """A response that may lack bass or treble."""
     response_db = colour_db(3, random)
     if random.random() < 0.25:
@@ -37,13 +40,13 @@ def microphone_db(random: Random) -> Floats:
     return response_db
 
 
-def gains(response_db: Floats, points: int) -> Floats:
+def gains(response_db: Response, points: int) -> Floats:
     """For each bin of a real FFT."""
     bins = np.arange(points // 2 + 1)
     return np.interp(bins, KNOTS_HZ * points / SAMPLE_RATE_HZ, 10 ** (response_db / 20)).astype(np.float32)
 
 
-def filtered(samples: Floats, response_db: Floats, room: Floats | None = None) -> Floats:
+def filtered(samples: Floats, response_db: Response, room: Floats | None = None) -> Floats:
     needed = len(samples) + (0 if room is None else len(room))
     eighth = 1 << max(0, needed.bit_length() - 3)
     points = next(eighths * eighth for eighths in (5, 6, 8) if eighths * eighth >= needed)  # few sizes, few plans

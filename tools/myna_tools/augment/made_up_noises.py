@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from myna.base.arrays import Floats
 from myna.features.frontend import SAMPLE_RATE_HZ
@@ -40,7 +41,7 @@ def _clatter(random: Random) -> Floats:
     return sound
 
 
-def _pitched(hz: Floats, random: Random) -> Floats:
+def _pitched(hz: NDArray[np.floating], random: Random) -> Floats:
     harmonics = np.arange(1, max(2, int(7600 / hz.max())))
     spectrum = np.zeros(_WAVE_POINTS // 2 + 1, complex)
     spectrum[harmonics] = harmonics ** random.uniform(-1.8, 0) * np.exp(2j * np.pi * random.random(len(harmonics)))

@@ -21,7 +21,7 @@ FLITE_VOICES = ["flite:slt", "flite:rms", "flite:awb", "flite:kal16"]
 @cache
 def _piper_voice(path: str) -> Any:
     import onnxruntime
-    from piper import PiperConfig, PiperVoice
+    from piper_tts import PiperConfig, PiperVoice
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # there is a process for each core
@@ -36,7 +36,7 @@ def _speak(text: str, voice: str, stretch: float, path: Path) -> None:
     elif program == "espeak-ng":
         command = ["espeak-ng", "-v", name, "-s", str(round(160 / stretch)), "-w", str(path)]
     else:
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         chunks = list(_piper_voice(voice).synthesize(text, SynthesisConfig(length_scale=stretch, volume=0.5)))
         samples = np.concatenate([chunk.audio_int16_array for chunk in chunks])

@@ -62,7 +62,7 @@ def align(graph: StateGraph, tying: Int16s, scores_q6: Int16s) -> Alignment:
     word_starts[np.cumsum(stays) - stays] = entered[:, 1] & WORD_START
     labels = np.repeat(entered[:, 0], stays).astype(np.int16)
     spoken = np.count_nonzero(labels // tying.shape[-1] % tying.shape[-1])
-    return Alignment(labels, word_starts, score / max(1, spoken))
+    return Alignment(labels, word_starts, score / max(1, int(spoken)))
 
 
 def to_halves(alignment: Alignment, phone_count: int) -> Alignment:

@@ -65,7 +65,11 @@ class Examples:
             graph, scores_q6 = self.each[at].graph, self.each[at].scores_q6(scorer, tying)
             _, cells_q8 = aligning_search(tied(graph, tying), scores_q6).sum_paths(scores_q6)
             frames, states = np.nonzero(cells_q8 > FAINTEST_LOG_CHANCE_Q8)
-            return Occupancy(frames, graph.states[states, 0], np.exp(cells_q8[frames, states].astype(np.float32) / 256))
+            return Occupancy(
+                frames,
+                graph.states[states, 0].astype(np.int16),
+                np.exp(cells_q8[frames, states].astype(np.float32) / 256),
+            )
 
         return self._joined(list(parallel_map(over_all_paths, range(len(self.each)), "summing paths")))
 

@@ -64,7 +64,9 @@ def _measure_features(work: Workspace, kind: str) -> Features:
     sample = range(0, len(work.utterances), len(work.utterances) // 300 + 1)
     normalised = (Normaliser(prior_q8).push(work.log_mel_q8(at))[0] + prior_q8 for at in sample)
     cepstra_q6 = np.concatenate([cepstrum.push(each, last=True) for each in normalised])
-    return Features.from_description(kind, prior_q8.tolist(), cepstra_q6.mean(axis=0), cepstra_q6.std(axis=0) + 1)
+    return Features.from_description(
+        kind, prior_q8.tolist(), cepstra_q6.mean(axis=0).tolist(), (cepstra_q6.std(axis=0) + 1).tolist()
+    )
 
 
 def _even_labels(words: Sequence[str], log_mel_q8: Int16s, language: Language) -> Int16s:

@@ -1,6 +1,7 @@
 """Ties the contexts of each half phone into acoustic units, from data alone, so it needs no phonetic questions."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from myna.base.arrays import Floats, Int16s
 from myna.search.graph import SILENCE
@@ -32,7 +33,7 @@ def unshare(units: Int16s) -> Int16s:
     )
 
 
-def _merges(means: Floats, counts: Floats) -> list[tuple[float, int, int]]:
+def _merges(means: Floats, counts: NDArray[np.float64]) -> list[tuple[float, int, int]]:
     """Ward's clustering down to one group: the cost, the group kept and the group absorbed, for each step."""
     means, counts, alive = means.copy(), counts.copy(), list(range(len(means)))
     steps: list[tuple[float, int, int]] = []

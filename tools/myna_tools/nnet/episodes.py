@@ -103,8 +103,8 @@ class Episodes:
         start, end, spoken = edges[words.start], edges[words.stop], np.flatnonzero(all_labels != SILENCE)
         cropped = around is None and random.random() < 0.12  # as recordings are trimmed, or a button is pressed
         # Keep some of the true pause on either side: it holds the breath and the echo.
-        start = max(start - random.integers(2 if cropped else 15), spoken[spoken < start].max(initial=-1) + 1)
-        end = min(end, spoken[spoken < end].max() + 1 + random.integers(3 if cropped else 20))
+        start = max(start - int(random.integers(2 if cropped else 15)), int(spoken[spoken < start].max(initial=-1)) + 1)
+        end = min(end, int(spoken[spoken < end].max() + 1 + random.integers(3 if cropped else 20)))
         labels = all_labels[start:end].copy()
         _face_silence(labels, FIRST_HALF, self._phone_count)
         _face_silence(labels[::-1], SECOND_HALF, self._phone_count)

@@ -59,6 +59,7 @@ class Optimiser:
                 updates.append(matrix.new_empty(sorted(matrix.shape), dtype=self._precision))
             exchanges.append(distributed.broadcast(updates[-1], at % processes, async_op=True))
         for (matrix, _), update, exchange in zip(pairs, updates, exchanges, strict=True):
+            assert exchange is not None
             exchange.wait()
             _wide(matrix).mul_(1 - rate * MATRIX_DECAY).sub_(update, alpha=rate)
 

@@ -98,8 +98,8 @@ class _Batches(Dataset[Batch]):
         if self._kind is EncoderNetwork:
             random = np.random.default_rng([step, self._rank, 1])
             return list(map(torch.from_numpy, draw_windows(self._episodes, self._work.tying, self._frames, random)))
-        halves = self._half_stream(step), self._half_stream(step + ECHO_STEPS)
-        return [torch.from_numpy(np.concatenate(arrays)) for arrays in zip(*halves, strict=True)]
+        (features, units), (later_features, later_units) = map(self._half_stream, (step, step + ECHO_STEPS))
+        return torch.from_numpy(np.vstack([features, later_features])), torch.from_numpy(np.append(units, later_units))
 
 
 def _device() -> torch.device:

@@ -59,7 +59,7 @@ def _load_output(network: StreamingNetwork, layer: tuple[Tensor, Tensor], source
     """Units that come from the same one share its probability."""
     rows = (np.arange(OUTPUTS_PER_STEP)[:, None] * (len(layer[1]) // OUTPUTS_PER_STEP) + sources).ravel()
     sharing = torch.from_numpy(np.bincount(rows)[rows]).log()
-    network.output.load_state_dict({"weight": layer[0][rows], "bias": layer[1][rows] - sharing})
+    network.output.load_state_dict({"weight": layer[0][rows.tolist()], "bias": layer[1][rows.tolist()] - sharing})
     network.norm.register_forward_pre_hook(_pass_through)
 
 

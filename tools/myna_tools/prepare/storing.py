@@ -5,9 +5,10 @@ import logging
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from myna.audio.files import read_audio
-from myna.base.arrays import Floats, Int16s
+from myna.base.arrays import Int16s
 from myna.base.errors import MynaError
 from myna.features.frontend import log_mel
 from myna_tools.common.parallel import parallel_map
@@ -32,7 +33,7 @@ def _set_aside(utterances: Sequence[Utterance]) -> list[bool]:
     return [at % 10 == 5 for at in range(len(utterances))]
 
 
-def _mean_of_speech(samples: Int16s) -> Floats:
+def _mean_of_speech(samples: Int16s) -> NDArray[np.float64]:
     log_mel_q8 = log_mel(samples)
     levels = log_mel_q8.mean(axis=1)
     return log_mel_q8[levels >= np.quantile(levels, 0.3)].mean(axis=0)

@@ -88,7 +88,7 @@ def calibrate(model: Model, work: Workspace, alignments: Sequence[Alignment], la
 
     def run(seed: int) -> list[Outcome | None]:
         trial = trials.run(seed)
-        return [each and Outcome.of(trial, each) for each in trial.passes] if trial else []
+        return [Outcome.of(trial, each) if each else None for each in trial.passes] if trial else []
 
     count = int(np.clip(TRIALS_PER_MINUTE * work.minutes * work.index.held_out.mean(), *TRIALS))
     by_trial = [each for each in parallel_map(run, range(count), "calibrating") if each]

@@ -71,7 +71,9 @@ class Trials:
         severity = AT_A_KIOSK if model.features.kind == LOG_MEL else AT_A_QUIET_KIOSK
         self._episodes = Episodes(work, alignments, len(language.phones), True, severity, WORST_FITS_DROPPED)
         self._model, self._work, self._language, self._vocabulary = model, work, language, Vocabulary(work, language)
-        lengths = [each for at in np.flatnonzero(work.index.held_out) for each in self._episodes.word_lengths(at)]
+        lengths = [
+            each for at in np.flatnonzero(work.index.held_out).tolist() for each in self._episodes.word_lengths(at)
+        ]
         self._stressed_labels = min(STRESSED_LABELS, np.median(lengths))  # where words are syllables, all are short
 
     def _speech(self, shortest: int, random: Random) -> tuple[list[str], list[int], Episode] | None:
@@ -122,7 +124,7 @@ class Trials:
         random = np.random.default_rng(seed)
         kind = str(random.choice(list(KINDS), p=list(KINDS.values())))
         if kind == "noise":
-            said, samples = [], self._strange_noise(random)
+            said, samples = list[str](), self._strange_noise(random)
             graph = self._grammar(self._vocabulary.any(pick([1, 1, 1, 2, 4], random), random), [0], "other", random)
         elif speech := self._speech(2 if kind == "dropped" else 1, random):
             said, stressed, episode = speech
@@ -133,7 +135,7 @@ class Trials:
         self._stream.start(Decoder(self._model, graph, self._spellings(graph)))
         utterances = [*self._stream.feed(samples), *self._stream.finish()]
         longest = max(utterances, key=lambda each: each.heard.speech_frames if each.heard else 0, default=None)
-        return longest and (kind, said, graph, longest)
+        return (kind, said, graph, longest) if longest else None
 
     def _spellings(self, graph: WordGraph) -> dict[str, list[tuple[int, ...]]]:
         return {word: self._language.spell(word) for arcs in graph.arcs for word in arcs}

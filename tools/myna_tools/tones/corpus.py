@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from myna.audio.files import read_audio
 from myna.base.arrays import Floats, Int16s
@@ -105,7 +106,7 @@ def measure_corpus(
         for copy in range(COPIES):
             heard, speed = augmenter.distort(samples, random) if copy else (samples, 1.0)
             log_mel_q8 = log_mel(heard)
-            moved: Floats = np.divide(spans, [speed, speed, 1, 1])
+            moved: NDArray[np.floating] = np.divide(spans, [speed, speed, 1, 1])
             if copy % 2 and len(samples) < MOST_REALIGNED_SECONDS * SAMPLE_RATE_HZ:
                 moved = moved if (again := align(log_mel_q8, recording.syllables)) is None else again
             moved[:, :2] = np.minimum(np.rint(moved[:, :2]), [len(log_mel_q8) - 1, len(log_mel_q8)])
