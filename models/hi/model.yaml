@@ -4,16 +4,19 @@ phones: SIL a aa i ii u uu e ai o au aa~ ii~ uu~ e~ o~ k kh g gh ng c ch j jh T 
   l v sh s z h
 features:
   kind: log_mel
-  prior_q8: [4772, 5504, 5858, 5954, 5940, 6066, 6210, 6222, 6152, 6047, 5947, 5887, 5854, 5833, 5847, 5854, 5903, 5983,
-    6048, 6088, 6112, 6134, 6167, 6232, 6312, 6351, 6381, 6389, 6378, 6385, 6394, 6360, 6295, 6220, 6152, 6088, 6051,
-    6033, 6016, 5975]
-network: {frames_per_step: 4, outputs_per_step: 2, delay_steps: 5, crc32: 350473969}
-search: {beam: 50, nbest_beam: 12, word_cost: 1, filler_start_cost: 8, filler_frame_cost: 4, free_beam: 9, free_phone_cost: 2,
+  prior_q8: [4735, 5352, 5604, 5668, 5675, 5795, 5908, 5917, 5857, 5769, 5693, 5640, 5611, 5599, 5606, 5603, 5652, 5720,
+    5774, 5809, 5824, 5845, 5892, 5966, 6033, 6054, 6069, 6096, 6106, 6101, 6087, 6045, 5986, 5923, 5877, 5834, 5811,
+    5818, 5807, 5679]
+network: {frames_per_step: 4, outputs_per_step: 2, delay_steps: 5, crc32: 460962481}
+search: {beam: 50, nbest_beam: 20, word_cost: 1, filler_start_cost: 8, filler_frame_cost: 4, free_beam: 9, free_phone_cost: 2,
   well_fitting_frame_cost: 1.2}
 confidence:
-  sentence: [1.0807, 2.3024, -1.2084, 0.5606, 0.063, 0.5238, -1.023, 2.0326, 1.5869, 0.3609, 0.4622, -0.4095, -0.1427]
-  word: [1.0895, 0.1828, 1.2797, 0.1306, 0.4945, 0.6013]
-  temperature: 7.12
+  temperature: 6.19
+  speech: {bias: 0.194, above_silence: 4.282, barely_speech: 0.79, peak_above_silence: 0.814, speech_length: 0.791, above_floor: -0.651}
+  sentence: {bias: 4.321, barely_speech: 0.779, peak_above_silence: 0.633, above_floor: -0.248, length: 0.887, gap_stretch: -0.454,
+    gap_stretch_in_quiet: -0.776, rushed_stretch: -0.588, unfinished: -0.375, mean_deficit: -0.175, gross_stretch: -0.061,
+    stretch: -0.757}
+  word: {bias: 1.688, stretch: -1.181, mean_deficit: -0.374, length: 1.305, agreement: 0.842}
 guesses_words: true
 numbers:
   small:

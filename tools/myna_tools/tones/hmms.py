@@ -113,7 +113,7 @@ def fit_hmm(spoken: Sequence[Spoken], context: str, feature_set: str, components
         if size in ALIGNED_COMPONENTS and size < components:
             occupancy = examples.occupancy(units, mixtures, viterbi=True)
     assert mixtures is not None
-    return ToneHmm(feature_set, centres, spreads, units, counts / counts.sum(), mixtures)
+    return ToneHmm(feature_set, centres, spreads, units, (counts / counts.sum()).astype(np.float32), mixtures)
 
 
 def adapt_hmm(hmm: ToneHmm, spoken: Sequence[Spoken]) -> ToneHmm:
