@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from myna.base.arrays import Floats, Int16s
 from myna.features.frontend import BANDS, DB_PER_Q8
+from myna.model.checked_file import CheckedFile
 from myna.model.network import load_interpreter
 from myna.search.viterbi import Q6
 
@@ -38,12 +39,22 @@ def encoder_input(log_mel_q8: Int16s) -> Floats:
 class Encoder:
     """Threads may share it. It takes its memory when it is first used."""
 
-    flatbuffer: bytes
+    source: CheckedFile | bytes
     bias_q6: Int16s  # for each unit: turns a posterior into a scaled likelihood
+
+    @property
+    def flatbuffer(self) -> bytes:
+        return self.source if isinstance(self.source, bytes) else self.source.read()
 
     @cached_property
     def _interpreter(self) -> Any:
-        return load_interpreter(self.flatbuffer)
+        if isinstance(self.source, bytes):
+            return load_interpreter(self.source)
+        self.source.check()  # it may have been replaced since the model was loaded
+        interpreter = load_interpreter(self.source.path)
+        interpreter.allocate_tensors()
+        self.source.release_pages()  # TFLite has now packed the weights into memory of its own
+        return interpreter
 
     def logits(self, log_mel_q8: Int16s) -> Floats:
         """Of one window."""

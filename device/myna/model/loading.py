@@ -3,7 +3,6 @@
 import importlib
 import os
 import re
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from myna.base.documents import YamlLoader
 from myna.base.errors import ModelError
 from myna.features.stream import Features
 from myna.model.acoustic_model import Model, SearchWeights
+from myna.model.checked_file import CheckedFile
 from myna.model.confidence import Calibration, usual_calibration
 from myna.model.encoder import Encoder
 from myna.model.folder import (
@@ -51,12 +51,6 @@ def shipped_models() -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted(root.glob(f"*/{DESCRIPTION}"))}
 
 
-def _checked(path: Path, crc32: int) -> bytes:
-    content = path.read_bytes()
-    require(zlib.crc32(content) == crc32, f"{path.name} fails its checksum")
-    return content
-
-
 def _load_calibration(described: dict[str, Any], states_per_phone: int) -> Calibration:
     """A list of weights is for cues that are no longer measured."""
     if isinstance(described["sentence"], list):
@@ -68,13 +62,14 @@ def _load_calibration(described: dict[str, Any], states_per_phone: int) -> Calib
 def _load_acoustics(folder: Path, described: dict[str, Any], units: dict[str, NDArray[Any]]) -> Network | Mixtures:
     if "mixtures" in described:
         return Mixtures(**load_arrays(folder / MIXTURES), scale=float(described["mixtures"]["scale"]))
-    flatbuffer = _checked(folder / NETWORK, described["network"]["crc32"])
+    flatbuffer = CheckedFile(folder / NETWORK, described["network"]["crc32"]).read()
     steps = {key: int(described["network"][key]) for key in ("frames_per_step", "outputs_per_step", "delay_steps")}
     return Network(flatbuffer, bias_q6=units["bias_q6"].astype(np.int16), **steps)
 
 
 def _load_encoder(folder: Path, crc32: int, units: dict[str, NDArray[Any]]) -> Encoder:
-    return Encoder(_checked(folder / ENCODER, crc32), units["encoder_bias_q6"].astype(np.int16))
+    (file := CheckedFile((folder / ENCODER).absolute(), crc32)).check()
+    return Encoder(file, units["encoder_bias_q6"].astype(np.int16))
 
 
 def load_model(name_or_folder: str | os.PathLike[str], shipped_only: bool = False) -> Model:

@@ -6,6 +6,7 @@ steps before, and the output in the same place is that memory for the next call.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,11 @@ def quantise_features(normalised_q8: Int16s) -> Int8s:
     return np.minimum(np.maximum(normalised_q8 >> 5, -128), 127).astype(np.int8)
 
 
-def load_interpreter(flatbuffer: bytes) -> Any:
+def load_interpreter(flatbuffer: bytes | Path) -> Any:
     from ai_edge_litert.interpreter import Interpreter  # a GMM needs none
 
+    if isinstance(flatbuffer, Path):
+        return Interpreter(model_path=flatbuffer, num_threads=1)
     return Interpreter(model_content=flatbuffer, num_threads=1)
 
 
