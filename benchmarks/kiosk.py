@@ -92,6 +92,7 @@ def main() -> None:
     parser.add_argument("--model", default="en")
     parser.add_argument("--command", default=MYNA, help="another installation's myna")
     parser.add_argument("--only", default="", metavar="PATTERN", help="of the conditions' names")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth recording")
     parser.add_argument("--peer", default="$^", metavar="PATTERN", help="the conditions to run PocketSphinx in too")
     parser.add_argument("--phone-loop", metavar="CHANCE", help="give PocketSphinx a loop of phones to refuse with")
     arguments, tallies = parser.parse_args(), defaultdict[tuple[str, str], Tally](Tally)
@@ -103,7 +104,7 @@ def main() -> None:
             else conditions(data, scratch)
         )
         for condition in chosen:
-            if not re.search(arguments.only, condition.name) or not (cases := condition.cases()):
+            if not re.search(arguments.only, condition.name) or not (cases := condition.cases()[:: arguments.every]):
                 continue
             files = write_wavs(scratch, (samples for samples, _ in cases))
             done = run(

@@ -36,7 +36,7 @@ grammars:
 # Three syllables or more work best. A higher threshold gives fewer false wakes and more misses.
 # wake_phrase: hey myna
 # wake_pronunciations: {myna: M AY N AH}
-# wake_threshold: 0.9
+# wake_threshold: 0.75
 
 # For replies with "speak": true, which need: sudo apt install alsa-utils espeak-ng
 # The voice is one of espeak-ng's, or the .onnx file of a Piper voice. Left out, the grammar's language picks one.

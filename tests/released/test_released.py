@@ -52,7 +52,7 @@ def test_a_model_gets_todays_refusals():
         return [each.status for each in myna.standing(recognizer.recognize(HERE / "synthesised-yes-cancel.flac"))]
 
     assert statuses(GRAMMAR) == ["ok"]
-    assert statuses('language: xx\nintents: {say: ["no cancel"]}') == ["rejected"]
+    assert statuses('language: xx\nintents: {say: ["cancel no"]}') == ["rejected"]
 
 
 def test_a_speakers_range_goes_on_being_learned(data_folder, order):

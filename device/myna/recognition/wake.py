@@ -14,7 +14,7 @@ from myna.recognition.passes import Passes
 FILLER_FRAME_COST = 2.5
 FILLER_START_COST = 1
 BEAM = 30
-DEFAULT_WAKE_THRESHOLD = 0.9
+DEFAULT_WAKE_THRESHOLD = 0.75
 
 
 class WakePhrase:

@@ -6,7 +6,7 @@ from myna.search.graph import HESITATION, WordGraph
 from myna.search.viterbi import Q6
 
 FEWEST_CHOICES = 5
-COST = 5  # so that the right length wins a tie
+COST = 2  # so that the right length wins a tie
 
 
 def with_miscounts(words: WordGraph) -> WordGraph:
