@@ -99,3 +99,11 @@ def test_seven_real_digits_are_no_code_of_six(shared, with_oh):
     recognizer = myna.Recognizer(myna.Grammar("g.yaml", text=f"intents: {{code: ['{' '.join([DIGIT] * 6)}']}}"))
     results = [each for row in rows for each in myna.standing(recognizer.recognize(folder / row["path"]))]
     assert {each.status for each in results} == {"rejected"}
+
+
+def test_real_spelt_words_are_not_refused_for_a_vowel_that_could_be_slipped_in(shared):
+    folder = shared / "data/en-an4"
+    rows = [row for row in manifest_rows(folder / "test.tsv") if re.fullmatch(r"(\w )+\w", row["text"])][:20]
+    recognizer = myna.Recognizer(myna.Grammar("g.yaml", text="intents: {a: ['{n}']}\nslots: {n: {type: letters}}"))
+    results = [(row["text"], recognizer.recognize(folder / row["path"])[0]) for row in rows]
+    assert sum(each.status == "ok" and each.text == text for text, each in results) >= 7

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from myna.base.arrays import Int16s
 from myna.base.native import ffi, int16_pointer, lib, owned
 from myna.decoder.pauses import USUAL_PAUSES, Pauses
+from myna.decoder.rivals import Rivals
 from myna.features.frontend import DB_PER_Q8, FRAME_SECONDS
 from myna.model.acoustic_model import Model
 from myna.search.graph import FINAL, Phones, WordGraph, compile_graph
@@ -21,7 +22,6 @@ FAINT_DB = 4
 LONGEST_UTTERANCE_SECONDS = 20
 MOST_ACTIVE_STATES = 1500
 MOST_ACTIVE_FREE_STATES = 40
-RIVALS = 4  # sentences that confidence is shared among
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,11 @@ class Decoder:
             words = with_hesitations(with_miscounts(words), model.hesitations)
             pronunciations = {**pronunciations, **model.hesitation_phones}
         graph = compile_graph(words, pronunciations, model.units, weights["word_cost"], weights["filler_start_cost"])
+        self._rivals = Rivals(graph.words, pronunciations)
         # Whoever asks for alternatives wants the far ones too.
-        kept = max(nbest, RIVALS), weights["beam" if nbest > 1 else "nbest_beam"]
+        kept = max(nbest, self._rivals.count), weights["beam" if nbest > 1 else "nbest_beam"]
         config = SearchConfig(weights["beam"], MOST_ACTIVE_STATES, frames, *kept, weights["filler_frame_cost"])
-        self._words, self._nbest = graph.words, max(nbest, RIVALS)
+        self._words, self._nbest = graph.words, max(nbest, self._rivals.count)
         self._rival_beam, self._lead_in = model.weights.nbest_beam, round(LEAD_IN_SECONDS / frame_seconds)
         self._grammar = Search(graph, self._unit_count, config)
         self._free_path = Search(
@@ -96,9 +97,10 @@ class Decoder:
         sentences: list[Hypothesis] = []
         while len(sentences) < self._nbest and (sentence := self._trace(FINAL, len(sentences), lead_in)):
             sentences.append(sentence)
+        sentences = self._rivals.ranked(sentences)
         heard = Heard(
             sentences,
-            sum(each.score >= sentences[0].score - self._rival_beam for each in sentences[:RIVALS]),
+            sum(each.score >= sentences[0].score - self._rival_beam for each in sentences[: self._rivals.count]),
             self._trace(0, 0, lead_in) or Hypothesis([], 0),
             lead_in + utterance.speech_start_frame,
             lead_in + utterance.speech_end_frame,

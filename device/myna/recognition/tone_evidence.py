@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from myna.base.arrays import Floats
-from myna.decoder.decoder import RIVALS
+from myna.decoder.rivals import RIVALS
 from myna.decoder.utterance import Utterance
 from myna.features.frontend import HOP_SAMPLES, log_mel
 from myna.features.pitch import pitch
