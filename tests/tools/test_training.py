@@ -98,7 +98,9 @@ def test_mllr_recovers_a_shift_and_a_scale():
 )
 def test_a_classic_model_recognises_unseen_speakers(digits, tmp_path, options):
     train("fit", digits[0], "-o", tmp_path / "model", *options.split())
-    assert unseen(tmp_path / "model", digits[1], "--plot", tmp_path / "confusions.png") > 80
+    # So little speech makes a weak model, whose doubtful words the default threshold refuses.
+    assert unseen(tmp_path / "model", digits[1], "--threshold", 0.25, "--plot", tmp_path / "confusions.png") > 80
+    assert unseen(tmp_path / "model", digits[1]) > 70
     assert (tmp_path / "confusions.png").read_bytes().startswith(b"\x89PNG")
     assert "unseen" not in json.loads(train("evaluate", tmp_path / "model", digits[0], "--json").stdout)
 
